@@ -1,0 +1,27 @@
+# Defines library_sources, program_sources, support_sources, check_PROGRAMS, script_tests and data_files.
+include build-aux/sources.am
+
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir)/tests -I$(builddir) $(DEPS_CFLAGS) $(TEST_DEPS_CFLAGS) \
+	-DKS_SOURCE_DIR='"$(abs_srcdir)"'
+# A fused multiply-add would round scores differently from Kubernetes. Nothing reads errno or floating-point traps
+# after arithmetic, and the compiler vectorises more when it knows that.
+AM_CFLAGS = -std=gnu11 -ffp-contract=off -fno-math-errno -fno-trapping-math \
+	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Wundef -Wwrite-strings \
+	-Wpointer-arith -Wimplicit-fallthrough $(WERROR)
+ARFLAGS = cr
+
+noinst_LIBRARIES = libksim.a
+libksim_a_SOURCES = $(library_sources)
+
+bin_PROGRAMS = ksim
+ksim_SOURCES = $(program_sources)
+ksim_LDADD = libksim.a $(DEPS_LIBS)
+
+check_LIBRARIES = libsupport.a
+libsupport_a_SOURCES = $(support_sources)
+LDADD = libsupport.a libksim.a $(DEPS_LIBS) $(TEST_DEPS_LIBS)
+TESTS = $(check_PROGRAMS) $(script_tests)
+AM_TESTS_ENVIRONMENT = export KSIM='$(abs_builddir)/ksim' KS_SOURCE_DIR='$(abs_srcdir)' G_SLICE=always-malloc \
+	PYTHONDONTWRITEBYTECODE=1;
+
+EXTRA_DIST = $(script_tests) $(data_files) build-aux/list-sources dev README.md

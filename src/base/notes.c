@@ -1,0 +1,39 @@
+#include "base/notes.h"
+
+struct KsNotes {
+    KsArena *arena;
+    GArray *all;
+    GHashTable *texts;
+};
+
+KsNotes *ks_notes_new(KsArena *arena)
+{
+    KsNotes *notes = g_new(KsNotes, 1);
+    *notes = (KsNotes){arena, g_array_new(false, false, sizeof(KsNote)), g_hash_table_new(NULL, NULL)};
+    return notes;
+}
+
+void ks_notes_free(KsNotes *notes)
+{
+    if (!notes)
+        return;
+    g_array_unref(notes->all);
+    g_hash_table_unref(notes->texts);
+    g_free(notes);
+}
+
+void ks_note(KsNotes *notes, KsNoteKind kind, const char *remedy, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    KsNote note = {kind, ks_intern(notes->arena, text), ks_intern(notes->arena, remedy)};
+    if (g_hash_table_add(notes->texts, (void *)note.text))
+        g_array_append_val(notes->all, note);
+}
+
+KsNoteList ks_notes_list(const KsNotes *notes)
+{
+    return (KsNoteList){(const KsNote *)notes->all->data, notes->all->len};
+}

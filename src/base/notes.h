@@ -1,0 +1,31 @@
+/* What ksim read, guessed or left out, so that no answer rests on something unsaid. */
+#pragma once
+
+#include "base/arena.h"
+
+typedef enum {
+    KS_NOTE_READ,
+    KS_NOTE_INFERRED, /* Worked out from the input. */
+    KS_NOTE_ASSUMED,  /* A default stands in for something that the input does not say. */
+    KS_NOTE_IGNORED,  /* Has no bearing on the answer. */
+    KS_NOTE_WARNING,  /* Could make the answer wrong. */
+} KsNoteKind;
+
+typedef struct {
+    KsNoteKind kind;
+    KsSym text;
+    KsSym remedy; /* The key that overrides it or the command that fetches what is missing, or NULL. */
+} KsNote;
+typedef KS_LIST(KsNote) KsNoteList;
+
+typedef struct KsNotes KsNotes;
+
+/* Texts are interned in the arena. */
+KsNotes *ks_notes_new(KsArena *arena);
+void ks_notes_free(KsNotes *notes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsNotes, ks_notes_free)
+
+/* A text that is already noted is dropped. */
+void ks_note(KsNotes *notes, KsNoteKind kind, const char *remedy, const char *format, ...) G_GNUC_PRINTF(4, 5);
+/* In the order noted, and valid until the next note. */
+KsNoteList ks_notes_list(const KsNotes *notes);

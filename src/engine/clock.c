@@ -1,0 +1,168 @@
+#include "engine/clock.h"
+
+enum { PHASE_SHIFT = 56, NO_PHASE = -1 };
+
+/* Events stay put in `slots`, so that the heap moves only small keys and a handle can find its event. */
+typedef struct {
+    KsEventFn *fire; /* NULL once cancelled. */
+    void *context, *subject;
+    uint32_t generation, next_free;
+    bool extra;
+} Slot;
+
+typedef struct {
+    KsTime at;
+    uint64_t order;
+    uint32_t slot;
+} Key;
+
+struct KsClock {
+    KsTime now;
+    int reached;
+    bool sleepless;
+    uint64_t added, fired, due;
+    Slot *slots; /* Slot 0 is unused, so that no handle is 0. */
+    Key *heap;
+    uint32_t slots_used, first_free, heap_size, capacity;
+};
+
+KsClock *ks_clock_new(KsTime start, bool sleepless)
+{
+    KsClock *clock = g_new(KsClock, 1);
+    *clock = (KsClock){.now = start, .reached = NO_PHASE, .sleepless = sleepless, .slots_used = 1};
+    return clock;
+}
+
+void ks_clock_free(KsClock *clock)
+{
+    if (!clock)
+        return;
+    g_free(clock->slots);
+    g_free(clock->heap);
+    g_free(clock);
+}
+
+static bool before(const Key *a, const Key *b)
+{
+    return a->at < b->at || (a->at == b->at && a->order < b->order);
+}
+
+static void sift_up(Key *heap, size_t hole, Key key)
+{
+    for (; hole && before(&key, &heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
+        heap[hole] = heap[(hole - 1) / 2];
+    heap[hole] = key;
+}
+
+static Key pop(KsClock *clock)
+{
+    Key *heap = clock->heap, first = heap[0];
+    size_t size = --clock->heap_size, hole = 0;
+    for (size_t child = 1; child < size; hole = child, child = 2 * hole + 1) {
+        child += child + 1 < size && before(&heap[child + 1], &heap[child]);
+        heap[hole] = heap[child];
+    }
+    sift_up(heap, hole, heap[size]);
+    return first;
+}
+
+static uint32_t take_slot(KsClock *clock)
+{
+    uint32_t slot = clock->first_free;
+    if (slot) {
+        clock->first_free = clock->slots[slot].next_free;
+        return slot;
+    }
+    if (clock->slots_used >= clock->capacity) {
+        clock->capacity = MAX(clock->capacity * 2, 64);
+        clock->slots = g_renew(Slot, clock->slots, clock->capacity);
+        clock->heap = g_renew(Key, clock->heap, clock->capacity);
+    }
+    clock->slots[clock->slots_used].generation = 0;
+    return clock->slots_used++;
+}
+
+static KsEventId add(KsClock *clock, KsTime at, KsPhase phase, Slot event)
+{
+    g_assert(at >= clock->now);
+    if (at >= KS_NEVER)
+        return 0;
+    uint32_t slot = take_slot(clock);
+    event.generation = clock->slots[slot].generation;
+    clock->slots[slot] = event;
+    clock->due += !event.extra;
+    sift_up(clock->heap, clock->heap_size++, (Key){at, (uint64_t)phase << PHASE_SHIFT | clock->added++, slot});
+    return (KsEventId)event.generation << 32 | slot;
+}
+
+KsEventId ks_clock_add(KsClock *clock, KsTime at, KsPhase phase, KsEventFn *fire, void *context, void *subject)
+{
+    return add(clock, at, phase, (Slot){.fire = fire, .context = context, .subject = subject});
+}
+
+void ks_clock_add_extra(KsClock *clock, KsTime at, KsPhase phase, KsEventFn *fire, void *context)
+{
+    add(clock, at, phase, (Slot){.fire = fire, .context = context, .extra = true});
+}
+
+bool ks_clock_is_due(const KsClock *clock, KsEventId id)
+{
+    return id && clock->slots[(uint32_t)id].generation == id >> 32 && clock->slots[(uint32_t)id].fire;
+}
+
+void ks_clock_cancel(KsClock *clock, KsEventId *id)
+{
+    if (ks_clock_is_due(clock, *id)) {
+        clock->slots[(uint32_t)*id].fire = NULL;
+        clock->due--;
+    }
+    *id = 0;
+}
+
+bool ks_clock_step(KsClock *clock, KsTime until)
+{
+    while (clock->heap_size && clock->heap[0].at <= until) {
+        Key key = pop(clock);
+        Slot event = clock->slots[key.slot];
+        clock->slots[key.slot] = (Slot){.generation = event.generation + 1, .next_free = clock->first_free};
+        clock->first_free = key.slot;
+        if (!event.fire)
+            continue;
+        clock->reached = MAX(key.at > clock->now ? NO_PHASE : clock->reached, (int)(key.order >> PHASE_SHIFT));
+        clock->now = key.at;
+        clock->due -= !event.extra;
+        clock->fired += !event.extra;
+        event.fire(event.context, event.subject);
+        return true;
+    }
+    if (until < KS_NEVER && until >= clock->now) {
+        clock->now = until;
+        clock->reached = KS_PHASE_OBSERVE;
+    }
+    return false;
+}
+
+KsTime ks_clock_now(const KsClock *clock)
+{
+    return clock->now;
+}
+
+bool ks_clock_idle(const KsClock *clock)
+{
+    return !clock->due;
+}
+
+uint64_t ks_clock_fired(const KsClock *clock)
+{
+    return clock->fired;
+}
+
+bool ks_clock_sleepless(const KsClock *clock)
+{
+    return clock->sleepless;
+}
+
+bool ks_clock_reached(const KsClock *clock, KsPhase phase)
+{
+    return clock->reached >= (int)phase;
+}

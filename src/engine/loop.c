@@ -1,0 +1,55 @@
+#include "engine/loop.h"
+
+KsTime ks_loop_round_up(const KsLoop *loop, KsTime time)
+{
+    return time >= KS_NEVER ? KS_NEVER : (MAX(time, 0) + loop->period - 1) / loop->period * loop->period;
+}
+
+KsTime ks_loop_next(const KsLoop *loop)
+{
+    return ks_loop_round_up(loop, ks_clock_now(loop->clock) + ks_clock_reached(loop->clock, loop->phase));
+}
+
+static void make_pass(void *context, G_GNUC_UNUSED void *subject)
+{
+    KsLoop *loop = context;
+    loop->due = KS_NEVER;
+    loop->last = ks_clock_now(loop->clock);
+    ks_loop_wake_at(loop, loop->pass(loop->context));
+}
+
+static void make_extra_pass(void *context, G_GNUC_UNUSED void *subject)
+{
+    KsLoop *loop = context;
+    KsTime now = ks_clock_now(loop->clock);
+    if (loop->due != now && loop->last != now)
+        loop->pass(loop->context);
+    ks_clock_add_extra(loop->clock, now + loop->period, loop->phase, make_extra_pass, loop);
+}
+
+void ks_loop_init(KsLoop *loop, KsClock *clock, KsTime period, KsPhase phase, KsPassFn *pass, void *context)
+{
+    g_assert(period > 0);
+    *loop = (KsLoop){clock, period, phase, pass, context, .due = KS_NEVER, .last = KS_NEVER};
+    if (ks_clock_sleepless(clock))
+        ks_clock_add_extra(clock, ks_loop_next(loop), phase, make_extra_pass, loop);
+}
+
+void ks_loop_wake_at(KsLoop *loop, KsTime time)
+{
+    if (time >= loop->due)
+        return;
+    KsTime due = MAX(ks_loop_round_up(loop, time), ks_loop_next(loop));
+    if (due >= loop->due)
+        return;
+    ks_clock_cancel(loop->clock, &loop->event);
+    loop->due = due;
+    loop->event = ks_clock_add(loop->clock, due, loop->phase, make_pass, loop, NULL);
+}
+
+void ks_loop_wake(KsLoop *loop)
+{
+    KsTime now = ks_clock_now(loop->clock);
+    if (loop->due >= now + loop->period)
+        ks_loop_wake_at(loop, now);
+}

@@ -1,0 +1,27 @@
+/* The objects that a new pod is checked against. */
+#pragma once
+
+#include "model/spec/resources.h"
+#include "model/spec/selector.h"
+
+typedef struct {
+    KsSym name;
+    int32_t value;
+    bool never_preempts, global_default;
+} KsPriorityClass;
+typedef KS_LIST(KsPriorityClass) KsPriorityClasses;
+
+/* One item of a LimitRange, with its own defaults filled. */
+typedef struct {
+    KsSym namespace;
+    bool whole_pod; /* Its type is Pod, not Container. */
+    KsQuantities min, max, default_limits, default_requests;
+} KsLimitRange;
+typedef KS_LIST(KsLimitRange) KsLimitRanges;
+
+typedef struct {
+    KsSym namespace, name;
+    KsQuantities hard;     /* Under the quota's own names, such as requests.cpu. */
+    KsRequirements scopes; /* Keyed by the scope's name. */
+} KsResourceQuota;
+typedef KS_LIST(KsResourceQuota) KsResourceQuotas;

@@ -1,0 +1,67 @@
+/* Everything that one run is made from. Compact sections and manifests are both lowered to this, with every default
+ * filled. It never changes afterwards, so threads may share it. */
+#pragma once
+
+#include "base/notes.h"
+#include "model/spec/event.h"
+#include "model/spec/scheduler.h"
+#include "model/spec/version.h"
+
+typedef struct {
+    KsDelay boot, startup, volume_provision, volume_attach, volume_detach;
+    KsTime force_detach, node_monitor_grace_period;
+} KsTiming;
+
+typedef struct {
+    KsSym name;
+    KsLabels labels;
+} KsNamespace;
+typedef KS_LIST(KsNamespace) KsNamespaces;
+
+/* A Service matters only as a default for topology spread. */
+typedef struct {
+    KsSym namespace;
+    KsLabels selector;
+} KsService;
+typedef KS_LIST(KsService) KsServices;
+
+typedef struct KsClusterAutoscalerSpec KsClusterAutoscalerSpec;
+typedef struct KsKarpenterSpec KsKarpenterSpec;
+
+/* `kind` is NULL for none, and says which of the others is set. */
+typedef struct {
+    KsSym kind;
+    const KsClusterAutoscalerSpec *cluster_autoscaler;
+    const KsKarpenterSpec *karpenter;
+} KsAutoscalerSpec;
+
+typedef struct {
+    KsArena *arena; /* Holds all of this, with its parents. */
+    KsSym name, description;
+    KsVersion version;
+    KsTime duration;
+    int64_t start; /* The date at 0 s, in seconds since 1970. */
+    uint64_t seed;
+    KsTiming timing;
+
+    KsSyms zones;
+    KsGroupSpecs groups;
+    KsNodeSpecs nodes;
+    KsCloudQuotas cloud_quotas;
+
+    KsObjects objects; /* With the two built-in priority classes. */
+    KsPodInputs pods;  /* Oldest first. */
+    KsNamespaces namespaces;
+    KsServices services;
+    KsLimitRanges limit_ranges;
+    KsResourceQuotas resource_quotas;
+    /* Identity labels that some selector or matchLabelKeys names. Only these join a pod's spec, since each splits one
+     * template into one for every pod. */
+    KsSyms selected_identity_keys;
+
+    KsSchedulerSpec scheduler;
+    KsAutoscalerSpec autoscaler;
+    KsEventSpecs events;
+    KsExpectations expectations;
+    KsNoteList notes;
+} KsScenario;

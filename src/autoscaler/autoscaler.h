@@ -1,0 +1,33 @@
+/* The one interface of node autoscalers. Each kind is a folder, and a row in the table of autoscaler.c. An autoscaler
+ * drives itself from the cluster's change records, and acts through the cloud. */
+#pragma once
+
+#include "scheduler/scheduler.h"
+
+typedef struct KsCloud KsCloud;
+
+/* Why a group was not grown for a pod. With no reasons, a new node of it would take the pod. */
+typedef struct {
+    const KsGroup *group;
+    KsSyms reasons;    /* In the autoscaler's own words. */
+    KsRefusal refusal; /* If a filter refused the group's template; else its count is 0. */
+    bool at_limit, backed_off, unhealthy;
+} KsGroupVerdict;
+typedef KS_LIST(KsGroupVerdict) KsGroupVerdicts;
+
+typedef struct {
+    const char *name;
+    void *(*start)(KsCluster *cluster, KsScheduler *scheduler, KsCloud *cloud);
+    void (*free)(void *autoscaler);
+    /* For a pod with no node, as things stand. Changes nothing and draws nothing. In the run's arena. */
+    KsGroupVerdicts (*explain_pod)(void *autoscaler, KsPod *pod);
+    /* Why it has not removed a node, in its own words, or NULL if the node is none of its business. */
+    KsSym (*explain_node)(void *autoscaler, KsNode *node);
+    /* A spot notice. Returns true if the autoscaler drains the node itself. May be NULL. */
+    bool (*interrupt)(void *autoscaler, KsNode *node);
+} KsAutoscalerKind;
+
+/* NULL if there is none of that name. */
+const KsAutoscalerKind *ks_autoscaler_kind(const char *name);
+/* Every kind, then NULL. */
+extern const KsAutoscalerKind *const ks_autoscaler_kinds[];

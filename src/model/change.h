@@ -1,0 +1,70 @@
+/* Change records. They are delivered after the event that made them, in order, to subscribers in the order that they
+ * subscribed. A subscriber calls no verb: it only marks work as due. By then the object may have changed again. */
+#pragma once
+
+#include "base/list.h"
+#include "model/types.h"
+
+typedef enum {
+    KS_POD_CREATED,       /* A pod that is created on a node gets KS_POD_PLACED and KS_POD_BOUND too. */
+    KS_POD_UNSCHEDULABLE, /* Its condition has turned to Unschedulable. */
+    KS_POD_NOMINATED,     /* Or it has lost its nomination. `node` is the one that it had before, or NULL. */
+    KS_POD_PLACED,        /* It takes room on `node`: the scheduler has assumed it there. */
+    KS_POD_BOUND,
+    KS_POD_STARTED,
+    KS_POD_READINESS,
+    KS_POD_TERMINATING,
+    KS_POD_RELEASED, /* It no longer takes room on `node`. */
+    KS_POD_FINISHED, /* Succeeded or Failed. */
+    KS_POD_REMOVED,
+
+    KS_MACHINE_LAUNCHED,
+    KS_MACHINE_CHANGED,
+    KS_NODE_ADDED,
+    KS_NODE_READINESS,
+    KS_NODE_LABELS,
+    KS_NODE_TAINTS, /* A cordon too. */
+    KS_NODE_ALLOCATABLE,
+    KS_NODE_REMOVED,
+    KS_GROUP_CHANGED,
+
+    KS_CLAIM_CHANGED, /* Created, given a node, bound or deleted. */
+    KS_VOLUME_CHANGED,
+    KS_VOLUME_DETACHED,  /* From `node`. */
+    KS_CLASSES_CHANGED,  /* Priority or storage classes. */
+    KS_BUDGET_CHANGED,   /* Its spec; what it allows also follows its pods and their workloads. */
+    KS_WORKLOAD_CHANGED, /* Its spec, or the replicas asked of it. */
+} KsChangeKind;
+
+typedef struct {
+    KsChangeKind kind;
+    union {
+        void *subject;
+        KsPod *pod;
+        KsGroup *group;
+        KsClaim *claim;
+        KsVolume *volume;
+        KsBudget *budget;
+        KsWorkload *workload;
+    };
+    KsNode *node; /* The subject of a node's or a machine's change. For a pod's, its node at the time. */
+} KsChange;
+
+typedef void KsChangeFn(void *context, const KsChange *change);
+
+/* `kinds` is a mask of KS_BIT(kind). */
+void ks_cluster_subscribe(KsCluster *cluster, uint64_t kinds, KsChangeFn *notify, void *context);
+/* run/ calls this after each event. */
+void ks_cluster_deliver(KsCluster *cluster);
+
+/* The rest is for model/ alone. */
+typedef struct {
+    KsChange *records;
+    size_t count, capacity;
+    GArray *subscribers;
+    bool delivering;
+} KsChanges;
+
+void ks_changes_init(KsChanges *changes);
+void ks_changes_clear(KsChanges *changes);
+void ks_cluster_record(KsCluster *cluster, KsChangeKind kind, void *subject, KsNode *node);

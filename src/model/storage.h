@@ -1,0 +1,63 @@
+/* Claims, volumes and attachments. */
+#pragma once
+
+#include "model/spec/storage.h"
+#include "model/types.h"
+
+/* A claim that a pod names has one of these even while it does not exist. */
+struct KsClaim {
+    uint32_t serial; /* Its index in the cluster's list. */
+    bool exists;
+    bool ephemeral;    /* A pod's own. */
+    bool provisioning; /* A volume is being made for it. */
+    KsClaimSpec spec;  /* As it is now. Once it exists, only one that awaits a default class has no `class_name`. */
+    KsVolume *volume;  /* Once it is bound, if that volume exists. */
+    GPtrArray *users;  /* The pods that name it, exist and have not finished. */
+};
+
+typedef enum { KS_ATTACHING, KS_ATTACHED, KS_DETACHING } KsAttachmentState;
+
+typedef struct {
+    KsVolume *volume;
+    KsNode *node;
+    KsAttachmentState state;
+    void *controller; /* Kept by the attach controller. */
+} KsAttachment;
+
+struct KsVolume {
+    uint32_t serial; /* Its index in the cluster's list. */
+    bool exists;
+    KsVolumeSpec spec; /* As it is now. It names its claim as soon as the scheduler has chosen it for one. */
+    GPtrArray *attachments;
+};
+
+const KsStorageClass *ks_storage_class(const KsCluster *cluster, KsSym name);
+/* NULL if it has none, or names one that does not exist. */
+const KsStorageClass *ks_claim_class(const KsCluster *cluster, const KsClaim *claim);
+/* Unbound, and left for the scheduler to place. */
+bool ks_claim_is_delayed(const KsCluster *cluster, const KsClaim *claim);
+/* The CSI driver whose attach limit it counts against, or NULL. */
+KsSym ks_claim_driver(const KsCluster *cluster, const KsClaim *claim);
+/* The smallest volume that could be bound to it, or the one that names it; or NULL. With a node, only those that suit
+ * it. `taken`, which may be NULL, holds volumes to pass over. */
+KsVolume *ks_claim_match(const KsCluster *cluster, const KsClaim *claim, const KsNode *node, const GPtrArray *taken);
+
+/* Never NULL. */
+KsClaim *ks_claim_named(KsCluster *cluster, KsSym namespace, KsSym name);
+/* Returns the claim as it is if it already exists. */
+KsClaim *ks_claim_create(KsCluster *cluster, const KsClaimSpec *spec, bool ephemeral);
+/* The scheduler's choice for a delayed claim. NULL takes it back, and sends the pod back to the scheduler. */
+void ks_claim_select_node(KsCluster *cluster, KsClaim *claim, const KsNode *node);
+void ks_claim_set_provisioning(KsCluster *cluster, KsClaim *claim, bool provisioning);
+void ks_claim_bind(KsCluster *cluster, KsClaim *claim, KsVolume *volume);
+/* Marks it as being deleted. It goes, and its volume with it, at ks_claim_remove(). */
+void ks_claim_delete(KsCluster *cluster, KsClaim *claim);
+void ks_claim_remove(KsCluster *cluster, KsClaim *claim);
+
+KsVolume *ks_volume_create(KsCluster *cluster, const KsVolumeSpec *spec);
+KsVolume *ks_volume_find(const KsCluster *cluster, KsSym name);
+
+KsAttachment *ks_attachment_find(const KsVolume *volume, const KsNode *node);
+KsAttachment *ks_attachment_create(KsCluster *cluster, KsVolume *volume, KsNode *node, KsAttachmentState state);
+void ks_attachment_set_state(KsCluster *cluster, KsAttachment *attachment, KsAttachmentState state);
+void ks_attachment_remove(KsCluster *cluster, KsAttachment *attachment);

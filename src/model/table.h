@@ -1,0 +1,98 @@
+/* The registered nodes as flat arrays, for loops that visit many of them.
+ *
+ * A node keeps one slot while it exists. Slots come in blocks of 64, so that a set of a block's nodes is one word, and
+ * each block logs which of its nodes changed, so that a cache can catch up on those alone. */
+#pragma once
+
+#include "model/spec/resources.h"
+#include "model/types.h"
+
+enum { KS_BLOCK = 64, KS_LOG_LENGTH = 24 };
+
+/* Other resources get a column when a pod first asks for them. */
+typedef enum { KS_CPU, KS_MEMORY, KS_STORAGE, KS_PODS, KS_STANDARD_COLUMNS } KsColumnId;
+
+/* By slot. The values are whole numbers, kept as doubles because vector units divide only those. */
+typedef struct {
+    KsSym name;
+    double *allocatable, *requested;
+    double *scored; /* As `requested`, with defaults for containers that ask for no cpu or memory. */
+} KsColumn;
+
+typedef struct {
+    uint64_t changes;
+    uint8_t lanes[KS_LOG_LENGTH];
+} KsBlockLog;
+
+typedef struct {
+    uint64_t present; /* Less any that a trial hides. */
+    uint64_t taken;
+    uint64_t cordoned, tainted, soft_tainted, with_images, with_nominees;
+    KsBlockLog node_log; /* A node came or went, or its labels, taints or allocatable changed. */
+    KsBlockLog full_log; /* That, or its pods or attachments changed. */
+} KsBlock;
+
+/* Consecutive slots. */
+typedef struct {
+    uint32_t first, count;
+    uint32_t position; /* Of the first, in the scheduler's order. */
+} KsSlotRun;
+typedef KS_LIST(KsSlotRun) KsSlotRuns;
+
+typedef struct {
+    size_t count; /* Of present nodes. */
+    size_t block_count, capacity;
+    KsBlock *blocks;
+    KsNode **nodes;     /* By slot. */
+    int32_t *disk_uses; /* By slot: no fewer than the disks that a node's pods and attachments name. */
+    KsColumn *columns;
+    size_t column_count;
+    /* Each rises in a trial too: with any entry in a node log, and when a node that exists is relabelled, tainted or
+     * taken away. */
+    uint64_t node_changes, node_edits;
+
+    /* The rest is for model/ alone. */
+    size_t first_open_block;
+    GPtrArray *zones;
+    GArray *order;
+    bool order_stale;
+} KsNodeTable;
+
+static inline uint64_t ks_slot_bit(uint32_t slot)
+{
+    return KS_BIT(slot % KS_BLOCK);
+}
+
+/* The nodes of the block that changed since `*seen`, or all of them if the log is too short. Updates `*seen`, which
+ * starts at 0. */
+static inline uint64_t ks_block_log_catch_up(const KsBlockLog *log, uint64_t *seen)
+{
+    uint64_t changed = 0, from = *seen;
+    *seen = log->changes;
+    if (log->changes - from > KS_LOG_LENGTH)
+        return UINT64_MAX;
+    for (; from < log->changes; from++)
+        changed |= KS_BIT(log->lanes[from % KS_LOG_LENGTH]);
+    return changed;
+}
+
+/* The resource's column, which is made if need be. That moves `columns`. */
+size_t ks_table_column(KsNodeTable *table, KsSym resource);
+/* The scheduler's order: the first node of each zone, then the second, and so on. It has no made-up nodes, and is
+ * valid until a node is added or removed. */
+KsSlotRuns ks_table_order(KsNodeTable *table);
+
+/* The rest is for model/ alone. */
+void ks_table_init(KsNodeTable *table);
+void ks_table_clear(KsNodeTable *table);
+void ks_table_add(KsNodeTable *table, KsNode *node);
+void ks_table_remove(KsNodeTable *table, KsNode *node);
+void ks_table_set_present(KsNodeTable *table, const KsNode *node, bool present);
+/* After a change to the node's labels, taints, cordon or allocatable. */
+void ks_table_refresh(KsNodeTable *table, const KsNode *node);
+void ks_table_touch(KsNodeTable *table, uint32_t slot);
+void ks_table_join_order(KsNodeTable *table, KsNode *node);
+void ks_table_leave_order(KsNodeTable *table, const KsNode *node);
+/* Gives the nodes their slots afresh, in the scheduler's order, so that its scans read memory in sequence. Only before
+ * any pod is placed. */
+void ks_table_arrange(KsNodeTable *table);

@@ -1,0 +1,81 @@
+/* Templates and queries. Scheduling works on each template, not each pod, and selectors are matched once for each
+ * pair of a query and a template, when the later of the two is made. */
+#pragma once
+
+#include "model/spec/pod.h"
+#include "model/types.h"
+
+typedef struct {
+    size_t column;
+    double units;
+} KsDemand;
+typedef KS_LIST(KsDemand) KsDemands;
+
+/* Interned, so templates that ask for the same share one. */
+typedef struct {
+    KsAmounts amounts;
+    KsDemands columns; /* Those above zero, and the pod's own slot among the node's `pods`. */
+    int64_t cpu, memory;
+    int64_t scored_cpu, scored_memory; /* See ks_pod_spec_scored_requests(). */
+    int64_t placed_cpu, placed_memory;
+    KsAmounts scored;
+} KsRequests;
+
+struct KsTemplate {
+    uint32_t serial; /* Its index in the cluster's list. */
+    uint32_t placed; /* Pods that count on a node. */
+    const KsPodSpec *spec;
+    const KsRequests *requests;
+    KsPod *pods;        /* Those that exist and have not finished, linked by `next_of_template`. */
+    GPtrArray *queries; /* That match it. */
+    KsQuery *own;       /* See ks_query_of_template(). */
+    KsQuery **terms;    /* One for each of the spec's affinity terms. */
+};
+
+enum { KS_QUERY_LOG_LENGTH = 32 };
+
+/* A pod began or ceased to count on a node. A pod that begins to terminate leaves and comes back as terminating. */
+typedef struct {
+    uint32_t slot;
+    int16_t step;
+    bool terminating;
+} KsQueryChange;
+
+typedef struct {
+    const KsTemplate *template;
+    const KsAffinityTerm *term;
+} KsTermHolder;
+
+/* The pods that satisfy all of `matches`. */
+struct KsQuery {
+    KsPodMatches matches;
+    GPtrArray *templates;
+    uint32_t placed;
+    GArray *holders;    /* KsTermHolder: affinity terms that ask for these pods. NULL if none. */
+    GPtrArray *budgets; /* That cover these pods. NULL if none. */
+    uint64_t changes;
+    KsQueryChange log[KS_QUERY_LOG_LENGTH];
+};
+
+/* The template of an admitted spec, which need not be interned yet. */
+KsTemplate *ks_template(KsCluster *cluster, const KsPodSpec *spec);
+bool ks_template_matches(const KsTemplate *template, const KsQuery *query);
+
+KsQuery *ks_query(KsCluster *cluster, KsPodMatches matches);
+KsQuery *ks_query_in_namespace(KsCluster *cluster, KsSym namespace, const KsSelector *selector);
+/* That template's pods and no others. */
+KsQuery *ks_query_of_template(KsCluster *cluster, KsTemplate *template);
+
+/* The rest is for model/ alone. */
+typedef struct {
+    GHashTable *templates, *queries; /* By their interned spec or matches. */
+    GPtrArray *all_queries;
+    /* By interned label: the templates that have it, and the queries that cannot match without it. */
+    GHashTable *templates_with, *queries_needing;
+    GPtrArray *broad_queries;
+} KsTemplateIndex;
+
+void ks_template_index_init(KsTemplateIndex *index);
+void ks_template_index_clear(KsCluster *cluster);
+/* Counts a pod in or out of its template and queries. */
+void ks_template_count(KsTemplate *template, uint32_t slot, int step, bool terminating);

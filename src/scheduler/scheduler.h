@@ -1,0 +1,74 @@
+/* kube-scheduler: its queue, its attempts and its bindings. It drives itself from the cluster's change records. */
+#pragma once
+
+#include "model/cluster.h"
+#include "scheduler/refusal.h"
+
+typedef struct KsScheduler KsScheduler;
+
+typedef enum { KS_VECTORS_BEST, KS_VECTORS_BASELINE } KsVectors;
+
+/* None of these changes a decision. They exist so that tests can show that. */
+typedef struct {
+    bool uncached;
+    KsVectors vectors;
+} KsSchedulerOptions;
+
+/* Call it before any pod is created. */
+KsScheduler *ks_scheduler_new(KsCluster *cluster, KsSchedulerOptions options);
+void ks_scheduler_free(KsScheduler *scheduler);
+/* Counts the retries that were skipped while nothing changed. Call it before reading pods' events. */
+void ks_scheduler_settle(KsScheduler *scheduler);
+
+/* Asking about a trial state, or the real one. These run the filters alone, ignore nominations, draw no random number
+ * and change nothing. A pod of an unknown scheduler is judged by the first profile. */
+
+/* `refusal`, which may be NULL, gets the reasons of the first plugin to refuse. */
+bool ks_scheduler_fits(KsScheduler *scheduler, const KsPod *pod, const KsNode *node, KsRefusal *refusal);
+/* The nodes of a block that may be used. */
+typedef uint64_t KsAllowedFn(void *context, size_t block);
+/* The first node that fits, by slot from `from` and wrapping round, or NULL. `allowed` may be NULL. */
+KsNode *ks_scheduler_find(KsScheduler *scheduler, const KsPod *pod, uint32_t from, KsAllowedFn *allowed, void *context);
+
+/* Explaining. */
+
+typedef enum { KS_OUTCOME_SCHEDULED, KS_OUTCOME_UNSCHEDULABLE, KS_OUTCOME_PREEMPTING } KsOutcome;
+
+/* One resource that a node lacks. */
+typedef struct {
+    KsSym resource;
+    int64_t asked, allocatable, free;
+    int64_t free_after_preemption; /* With every lower-priority pod gone. */
+} KsShortfall;
+typedef KS_LIST(KsShortfall) KsShortfalls;
+
+typedef struct {
+    const KsNode *node;
+    bool examined; /* False if the scheduler's sample left it out. */
+    bool feasible, scored;
+    KsRefusal refusal;
+    KsShortfalls shortfalls;
+    int64_t score;
+    int32_t scores[KS_PLUGIN_COUNT]; /* Weighted; negative for a plugin that did not score. */
+    KsSym preemption;                /* Why evicting here would not help, or what it would take; or NULL. */
+} KsNodeVerdict;
+typedef KS_LIST(KsNodeVerdict) KsNodeVerdicts;
+typedef KS_LIST(KsPod *) KsPods;
+
+/* In the run's arena. */
+typedef struct {
+    const KsPod *pod;
+    KsTime time;
+    KsOutcome outcome;
+    const KsNode *node; /* Chosen or nominated. */
+    KsSym message;
+    KsPods victims;
+    KsNodeVerdicts nodes; /* Every node, by slot. */
+} KsAttempt;
+
+typedef void KsWatchFn(void *context, const KsAttempt *attempt);
+/* Calls `watch` once, during that pod's first attempt at or after `from` and before the attempt has any effect. It may
+ * open trials. Watching changes no result. `pod` is a serial, so that a second run can watch what a first one found. */
+void ks_scheduler_watch(KsScheduler *scheduler, uint32_t pod, KsTime from, KsWatchFn *watch, void *context);
+/* What an attempt for a pod with no node would find now, over every node. Changes nothing and draws nothing. */
+const KsAttempt *ks_scheduler_examine(KsScheduler *scheduler, KsPod *pod);

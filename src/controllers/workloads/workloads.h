@@ -1,0 +1,41 @@
+/* The workload controllers, with admission and the HPA. They drive themselves from the cluster's change records, and
+ * act in KS_PHASE_WORKLOADS. To scale a workload, call the model's ks_workload_scale(). */
+#pragma once
+
+#include "model/cluster.h"
+
+typedef struct KsWorkloads KsWorkloads;
+
+KsWorkloads *ks_workloads_new(KsCluster *cluster);
+/* Call it before the cluster is freed. */
+void ks_workloads_free(KsWorkloads *workloads);
+
+/* Once, at KS_WARM_START, after the first nodes have registered. Creates every workload of the scenario and every pod
+ * of the input. Those that have no pods come up as the clock runs through the warm start; the others act from 0 s. */
+void ks_workloads_start(KsWorkloads *workloads);
+
+/* As `kubectl apply`: creates the workload, or replaces the live one of that name and kind, which rolls out if its pod
+ * template has changed. Borrows the spec. */
+KsWorkload *ks_workloads_apply(KsWorkloads *workloads, const KsWorkloadSpec *spec);
+/* Deletes the workload and its pods; with `force`, they get no grace period. */
+void ks_workloads_delete(KsWorkloads *workloads, KsWorkload *workload, bool force);
+
+/* As `kubectl rollout status`: every replica is of the present revision, and available. Costs little, so ask it
+ * whenever an instant has settled. */
+bool ks_rollout_finished(const KsWorkload *workload);
+/* What holds up a rollout that has not finished, in words. Looks at every pod of the workload. */
+KsSym ks_rollout_blocker(KsCluster *cluster, const KsWorkload *workload);
+
+/* A DaemonSet, as an autoscaler sees it. */
+typedef struct {
+    KsWorkload *workload;
+    /* Of its next pod: admitted, with the added tolerations, and with no required node affinity, since it is pinned. */
+    KsTemplate *template;
+    KsNodeRules nodes; /* As the DaemonSet states them. */
+} KsDaemon;
+typedef KS_LIST(KsDaemon) KsDaemons;
+
+/* The live DaemonSets that admission lets make pods, oldest first. Valid until the next event. Safe in a trial. */
+KsDaemons ks_daemons(const KsCluster *cluster);
+/* Whether it would make a pod for a new node with these labels and taints. */
+bool ks_daemon_runs_on(const KsDaemon *daemon, KsLabels labels, KsTaints taints);

@@ -1,0 +1,26 @@
+/* The Cluster Autoscaler's settings. The scenario's camelCase keys win over its `args`, those over the flags of the
+ * autoscaler's own Deployment, and those over the defaults of the version. */
+#pragma once
+
+#include "model/spec/cluster_autoscaler.h"
+
+/* The ConfigMaps that it reads, and the one key of each. */
+#define KS_PRIORITY_CONFIG_MAP "cluster-autoscaler-priority-expander"
+#define KS_PRIORITY_CONFIG_KEY "priorities"
+#define KS_STATUS_CONFIG_MAP "cluster-autoscaler-status"
+#define KS_STATUS_CONFIG_KEY "status"
+
+/* What manifests say of it, as they say it. All zeros is nothing. */
+typedef struct {
+    bool deployed; /* The input runs it. */
+    KsSyms words;  /* Its container's command, then its args. */
+    KsSym priorities, status;
+    KsPosition deployment_at, priorities_at, status_at;
+} KsClusterAutoscalerInput;
+
+/* Whether a container with this image, which may be NULL, and this command and args is the autoscaler. */
+bool ks_is_cluster_autoscaler(const char *image, KsSyms words);
+
+/* For a snapshot: only the flags that ksim models, each as one word, and of the status only the groups' limits. */
+KsSyms ks_cluster_autoscaler_modelled_flags(KsArena *arena, KsSyms words);
+KsSym ks_cluster_autoscaler_modelled_status(KsArena *arena, KsSym status);

@@ -1,0 +1,26 @@
+/* Every stated limit. docs/limits.md lists the same ones. Input past one is refused, by the limit's name. */
+#pragma once
+
+#include "base/time.h"
+
+enum {
+    KS_MAX_NESTING = 100,          /* Levels of lists and mappings. */
+    KS_MAX_TREE_VALUES = 5000000,  /* In one document or list item, with its aliases expanded. */
+    KS_MAX_ALIAS_VALUES = 1000000, /* What aliases may add to one document or list item. */
+    KS_MAX_FOLDER_DEPTH = 40,
+    KS_MAX_NAME_LENGTH = 253,
+    KS_MAX_ZONES = 64,
+    KS_MAX_GROUPS = 5000,
+    KS_MAX_NODES = 1000000,
+    KS_MAX_PODS = 5000000, /* Asked for at once, by one workload or by all. */
+    KS_MAX_EVENTS = 100000,
+    KS_MAX_REPEATS = 10000000, /* Of one `every`, on average, within the duration. */
+    KS_MAX_CSV_ROWS = 5000000,
+    KS_MAX_CSV_COLUMNS = 1000,
+    KS_MAX_CSV_BYTES = 1 << 30,
+    KS_MAX_OBJECT_BYTES = 256 << 20, /* Of one document or list item. */
+};
+
+#define KS_MAX_DURATION (36500 * KS_DAY)
+/* In whole units, such as cores or bytes: 8 PiB, less what lets its thousandths fit in 63 bits. */
+#define KS_MAX_QUANTITY (INT64_MAX / 1000)

@@ -1,0 +1,53 @@
+/* The way in. A command's INPUTs are read once; each variant of them is then lowered to a scenario of its own. */
+#pragma once
+
+#include "model/spec/scenario.h"
+
+typedef struct KsInput KsInput;
+typedef struct KsImported KsImported;
+typedef struct KsTree KsTree;
+typedef KS_LIST(const char *) KsTexts;
+
+typedef struct {
+    KsTexts paths;         /* Files, directories, or `-`. At most one of their documents is a scenario. */
+    KsTexts apply;         /* --apply */
+    const char *namespace; /* -n, or NULL. */
+    /* If set, is shown each Kubernetes object of `paths` and of the scenario's `include`, as it is read. */
+    bool (*observe)(void *context, const KsTree *object, const char *list_kind, GError **error);
+    void *context;
+} KsInputOptions;
+
+/* Changes to the scenario, made in this order. All zeros changes nothing. */
+typedef struct {
+    const char *policy;   /* --policy, or NULL. */
+    KsTexts sets;         /* Each is PATH=VALUE. */
+    const char *seed;     /* --seed, as typed, or NULL. */
+    const char *duration; /* --duration, as typed, or NULL. */
+} KsVariant;
+
+/* Reads the files, but checks the scenario only when it is lowered, since a variant may complete it. */
+KsInput *ks_input_load(const KsInputOptions *options, GError **error);
+/* A scenario, or manifests, from memory. Files that it names are relative to `name`. */
+KsInput *ks_input_load_text(const char *name, const char *text, GError **error);
+void ks_input_free(KsInput *input);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsInput, ks_input_free)
+
+/* Any number of threads may lower at once. `variant` may be NULL. The input must outlive the result. For another seed,
+ * copy the structure and change `seed`: nothing else depends on it. */
+KsScenario *ks_input_lower(const KsInput *input, const KsVariant *variant, GError **error);
+/* Frees its arena. Accepts NULL. */
+void ks_scenario_free(KsScenario *scenario);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsScenario, ks_scenario_free)
+
+/* The names under `policies`, in the order written. */
+KsSyms ks_input_policies(const KsInput *input);
+/* The file that holds the scenario, or NULL if there are only manifests. */
+const char *ks_input_scenario_path(const KsInput *input);
+/* The scenario as written, with the variant's changes and no defaults. The caller owns it; NULL is failure. */
+struct json_object *ks_input_variant_json(const KsInput *input, const KsVariant *variant, GError **error);
+/* In hexadecimal, of the content of everything read, with traces, and not of its paths. Files that only a variant
+ * names count once that variant has been lowered. The caller frees it. */
+char *ks_input_digest(const KsInput *input);
+
+/* The JSON Schema of a scenario, made from the readers' own tables. The caller owns it. */
+struct json_object *ks_scenario_schema(void);

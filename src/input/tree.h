@@ -1,0 +1,59 @@
+/* A document of YAML or JSON, with where each value was written. A tree never changes once built, so trees share
+ * their parts freely. Its texts are not interned. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+typedef enum { KS_TREE_NULL, KS_TREE_SCALAR, KS_TREE_LIST, KS_TREE_MAP } KsTreeKind;
+
+typedef struct KsTree KsTree;
+
+typedef struct {
+    const char *key;
+    const KsTree *value;
+    uint32_t line; /* Of the key. */
+} KsEntry;
+
+struct KsTree {
+    const char *file; /* Outlives the tree. */
+    uint32_t line;    /* From 1, or 0 where there are no lines, as in a flag. */
+    uint8_t kind;     /* A KsTreeKind. */
+    bool quoted;      /* A scalar that is a string whatever it looks like. */
+    size_t count;     /* Of items or entries. */
+    union {
+        const char *text; /* Numbers and booleans too, as they were written. */
+        const KsTree *const *items;
+        const KsEntry *entries; /* In the order written. */
+    };
+};
+
+typedef KS_LIST(const KsTree *) KsTreeItems;
+typedef KS_LIST(KsEntry) KsTreeEntries;
+
+/* These take NULL or a tree of another kind, and then give NULL, false or an empty list. */
+KsTreeItems ks_tree_items(const KsTree *list);
+KsTreeEntries ks_tree_entries(const KsTree *map);
+const char *ks_tree_text(const KsTree *scalar);
+bool ks_tree_is_map(const KsTree *tree);
+bool ks_tree_is_list(const KsTree *tree);
+/* NULL for a null value too, which Kubernetes treats as absent. Linear in the number of keys. */
+const KsTree *ks_tree_get(const KsTree *map, const char *key);
+const char *ks_tree_get_text(const KsTree *map, const char *key);
+/* Follows keys, up to a NULL. */
+const KsTree *ks_tree_dig(const KsTree *map, ...) G_GNUC_NULL_TERMINATED;
+
+KsPosition ks_tree_position(const KsTree *tree);
+
+/* Builders. Each copies the text or the array that it is given, but not the keys and trees in an array. */
+const KsTree *ks_tree_new_null(KsArena *arena, KsPosition at);
+const KsTree *ks_tree_new_scalar(KsArena *arena, KsPosition at, const char *text, bool quoted);
+const KsTree *ks_tree_new_list(KsArena *arena, KsPosition at, const KsTree *const *items, size_t count);
+const KsTree *ks_tree_new_map(KsArena *arena, KsPosition at, const KsEntry *entries, size_t count);
+/* A mapping like `map`, which may be NULL, with one key set. A NULL value removes the key. */
+const KsTree *ks_tree_with(KsArena *arena, const KsTree *map, const char *key, const KsTree *value);
+/* A deep copy, which shares only the names of files. */
+const KsTree *ks_tree_copy(KsArena *arena, const KsTree *tree);
+
+/* A plain scalar that reads as a number or a boolean becomes one. NULL is JSON's null. The caller owns the result. */
+struct json_object *ks_tree_to_json(const KsTree *tree);

@@ -2,6 +2,7 @@
  * autoscaler's own Deployment, and those over the defaults of the version. */
 #pragma once
 
+#include "input/fields.h"
 #include "model/spec/cluster_autoscaler.h"
 
 /* The ConfigMaps that it reads, and the one key of each. */
@@ -24,3 +25,24 @@ bool ks_is_cluster_autoscaler(const char *image, KsSyms words);
 /* For a snapshot: only the flags that ksim models, each as one word, and of the status only the groups' limits. */
 KsSyms ks_cluster_autoscaler_modelled_flags(KsArena *arena, KsSyms words);
 KsSym ks_cluster_autoscaler_modelled_status(KsArena *arena, KsSym status);
+
+/* Describes the keys of the `autoscaler` section for this kind, `kind` among them. */
+extern const KsField ks_cluster_autoscaler_fields[];
+
+/* `section` is the scenario's `autoscaler`, and `input` what the manifests say; either may be NULL. NULL is failure.
+ *
+ * `groups` are the scenario's, lowered. Their `min` and `max` are set from --nodes and the status, unless `fixed`,
+ * which has one entry for each group, says that the scenario gave that limit itself. */
+typedef struct {
+    bool min, max;
+} KsFixedLimits;
+
+typedef struct {
+    KsGroupSpec *items;
+    const KsFixedLimits *fixed;
+    size_t count;
+} KsGroupsToLimit;
+
+const KsClusterAutoscalerSpec *ks_cluster_autoscaler_read(KsReader *reader, const KsTree *section,
+                                                          const KsClusterAutoscalerInput *input,
+                                                          const KsVersion *version, KsGroupsToLimit groups);

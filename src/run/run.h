@@ -1,0 +1,41 @@
+/* One simulation: a cluster, its scheduler, controllers and autoscaler, and the scenario's events. One thread uses it.
+ *
+ * A run that would churn for ever, or that passes a limit, fails with an input error, and can then only be freed. */
+#pragma once
+
+#include "autoscaler/autoscaler.h"
+#include "run/result.h"
+
+typedef struct KsRun KsRun;
+
+/* It may read the run and watch its scheduler, but calls no verb. */
+typedef void KsObserveFn(void *context, KsRun *run);
+
+/* All zeros is an ordinary run. */
+typedef struct {
+    const uint64_t *seed; /* In place of the scenario's, or NULL. */
+    bool sleepless;
+    KsSchedulerOptions scheduler;
+    /* Called before the first event, and after each once its changes are delivered. Or NULL. */
+    KsObserveFn *observe;
+    void *observer;
+} KsRunOptions;
+
+/* Does the warm start, and stops before anything happens at 0 s. Borrows the scenario. `options` may be NULL. */
+KsRun *ks_run_new(const KsScenario *scenario, const KsRunOptions *options, GError **error);
+void ks_run_free(KsRun *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsRun, ks_run_free)
+
+/* Adds an event, as if it were the scenario's last. Borrows it. Its time must not have passed. */
+void ks_run_inject(KsRun *run, const KsEventSpec *event);
+/* To the end of that instant, or of the scenario's duration if that is sooner. */
+bool ks_run_play(KsRun *run, KsTime until, GError **error);
+/* Plays to the end, freezes the result, and looks ahead for what is stuck, which leaves the cluster at some later
+ * time. Call it once. `gather` is a mask of KsGather. `workload`, as NAMESPACE/NAME or NAME, limits the summary's pod
+ * figures to that one, and may be NULL. The result is the run's. */
+const KsResult *ks_run_finish(KsRun *run, unsigned gather, const char *workload, GError **error);
+
+KsCluster *ks_run_cluster(const KsRun *run);
+KsScheduler *ks_run_scheduler(const KsRun *run);
+/* The autoscaler's explain_pod(); empty with no autoscaler. */
+KsGroupVerdicts ks_run_ask_autoscaler(const KsRun *run, KsPod *pod);

@@ -1,0 +1,68 @@
+/* Kubernetes objects, from manifests and dumps, as compact structures. They are read once and then shared by threads;
+ * the little that depends on a variant of the scenario is worked out by the functions at the end. */
+#pragma once
+
+#include "input/autoscalers/cluster_autoscaler.h"
+#include "input/catalogue.h"
+#include "input/fields.h"
+#include "model/spec/scenario.h"
+
+/* An HPA whose target is not among the objects read with it. */
+typedef struct {
+    KsObjectName target;
+    const KsHpaSpec *spec;
+} KsLooseHpa;
+typedef KS_LIST(KsLooseHpa) KsLooseHpas;
+
+/* All of it is in the importer's arena. */
+typedef struct KsImported {
+    /* Without the built-in priority classes, unless the input has them. No workload has its `timing` yet. */
+    KsObjects objects;
+    KsPodInputs pods;  /* Oldest first. */
+    KsNodeSpecs nodes; /* In order of name, with no group, price or real attach limit: see ks_imported_nodes(). */
+    KsNamespaces namespaces;
+    KsServices services;
+    KsLimitRanges limit_ranges;
+    KsResourceQuotas resource_quotas;
+    KsLooseHpas loose_hpas;
+    int minor, patch; /* Of the newest kubelet, perhaps outside ksim's range; 0 if no node says. */
+
+    KsClusterAutoscalerInput cluster_autoscaler;
+    KsTreeItems node_pools, node_classes; /* Karpenter's, as whole objects. */
+    KsTreeItems scheduler_configurations;
+    KsNoteList notes;
+} KsImported;
+
+typedef struct KsImporter KsImporter;
+
+/* `namespace` is for objects that name none; NULL means `default`. Objects that are `applied`, by --apply or an event,
+ * are only what someone asks for: their status is not read, and a Pod is a workload that has yet to make it. */
+KsImporter *ks_importer_new(KsArena *arena, const char *namespace, bool applied);
+void ks_importer_free(KsImporter *importer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsImporter, ks_importer_free)
+
+/* Takes one object of any kind, or a list of them. `list_kind`, such as "PodList" or NULL, serves an item that has no
+ * kind. Keeps nothing of the tree but the name of its file. Of two objects with one name, the later counts. */
+bool ks_importer_add(KsImporter *importer, const KsTree *object, const char *list_kind, GError **error);
+/* Joins the objects up. Call it once; the result outlives the importer. */
+const KsImported *ks_importer_finish(KsImporter *importer);
+
+/* Whether a document is a Kubernetes object or list, by its kind or, where it has none, by its fields. */
+bool ks_is_kubernetes_object(const KsTree *document);
+
+typedef struct {
+    KsSym group_label; /* Or NULL. */
+    const KsCatalogue *catalogue;
+    KsDelay boot_time;
+} KsGrouping;
+
+/* The nodes, each in a group. A group's `min` and `max` are its size, and it has no `first_nodes`. */
+void ks_imported_nodes(const KsImported *imported, KsReader *reader, const KsGrouping *grouping, KsNodeSpecs *nodes,
+                       KsGroupSpecs *groups);
+/* The input's profiles over the version's defaults. The first is always default-scheduler's. */
+bool ks_imported_scheduler(const KsImported *imported, KsReader *reader, const KsVersion *version,
+                           KsSchedulerSpec *scheduler);
+
+/* The last step in lowering a scenario, over its compact and imported workloads alike and those that events bring: sets
+ * `selected_identity_keys`, and warns of fields that its version lacks and of schedulers that it has no profile for. */
+void ks_review_workloads(KsScenario *scenario, KsNotes *notes);

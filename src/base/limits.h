@@ -5,8 +5,8 @@
 
 enum {
     KS_MAX_NESTING = 100,          /* Levels of lists and mappings. */
-    KS_MAX_TREE_VALUES = 5000000,  /* In one document or list item, with its aliases expanded. */
-    KS_MAX_ALIAS_VALUES = 1000000, /* What aliases may add to one document or list item. */
+    KS_MAX_TREE_VALUES = 5000000,  /* Written in one document or list item. */
+    KS_MAX_ALIAS_VALUES = 2000000, /* What aliases may add to one document. */
     KS_MAX_FOLDER_DEPTH = 40,
     KS_MAX_NAME_LENGTH = 253,
     KS_MAX_ZONES = 64,
@@ -22,5 +22,3 @@ enum {
 };
 
 #define KS_MAX_DURATION (36500 * KS_DAY)
-/* In whole units, such as cores or bytes: 8 PiB, less what lets its thousandths fit in 63 bits. */
-#define KS_MAX_QUANTITY (INT64_MAX / 1000)

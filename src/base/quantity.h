@@ -3,7 +3,8 @@
 
 #include "base/list.h"
 
-/* Both refuse a negative quantity, and the error has no position. Like Kubernetes, they cap what would not fit. */
+/* Both refuse a negative quantity, and the error has no position. Like Kubernetes they cap what is huge: here at 1Pi
+ * and 32Pi, which leaves room for sums and percentages. */
 bool ks_quantity_parse_milli(const char *text, int64_t *milli, GError **error);
 bool ks_quantity_parse_units(const char *text, int64_t *units, GError **error);
 

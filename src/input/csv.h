@@ -23,6 +23,8 @@ typedef struct {
     void *context;
 } KsCsvTable;
 
+/* The bytes of a file that is within the limit, or NULL. */
+GBytes *ks_csv_load(const char *path, GError **error);
 /* `path` must outlive the positions. */
 bool ks_csv_read_file(const char *path, const KsCsvTable *table, GError **error);
 bool ks_csv_read_text(const char *name, const char *text, size_t size, const KsCsvTable *table, GError **error);

@@ -53,13 +53,19 @@ struct KsType {
 bool ks_reader_fail(KsReader *reader, const KsTree *at, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Fails with `expected WHAT, found ...`. */
 bool ks_reader_expected(KsReader *reader, const KsTree *found, const char *what);
+/* Fails with the message of an error that has no position, and frees that error. */
+bool ks_reader_fail_with(KsReader *reader, const KsTree *at, GError *cause);
 
 /* A NULL or null tree leaves `out` alone. */
 bool ks_read(KsReader *reader, const KsTree *tree, const KsType *type, void *out);
+/* The same, with `key` as the name that messages give it. */
+bool ks_read_named(KsReader *reader, const char *key, const KsTree *value, const KsType *type, void *out);
 /* Reads one key of a mapping, whatever others it has. */
 bool ks_read_key(KsReader *reader, const KsTree *map, const char *key, const KsType *type, void *out);
 /* Reads in the order of the table. A NULL or null tree leaves `out` alone. */
 bool ks_read_fields(KsReader *reader, const KsTree *map, const KsField *fields, void *out);
+/* Reads nothing, but refuses what is no mapping and, if strict, an unknown key. */
+bool ks_check_fields(KsReader *reader, const KsTree *map, const KsField *fields);
 /* NULL if the table has none of that key. */
 const KsField *ks_field_find(const KsField *fields, const char *key);
 
@@ -73,7 +79,10 @@ bool ks_read_double(KsReader *reader, const KsTree *tree, const KsType *type, vo
 bool ks_read_later(KsReader *reader, const KsTree *tree, const KsType *type, void *out);
 
 /* An initialiser. At offset 0 with the outer structure's own offsets, it reads a nested object into the same one. */
-#define KS_OBJECT(table) {.read = ks_read_object, .fields = (table)}
+#define KS_OBJECT(table)                          \
+    {                                             \
+        .read = ks_read_object, .fields = (table) \
+    }
 /* The rest are pointers, for use in tables at file scope. */
 #define KS_OBJECT_OF(table) (&(const KsType)KS_OBJECT(table))
 /* A KS_LIST of Item, interned by its bytes. May be followed by `.initial = &defaults`. */
@@ -85,7 +94,8 @@ bool ks_read_later(KsReader *reader, const KsTree *tree, const KsType *type, voi
 #define KS_INT32_IN(low, high) (&(const KsType){.read = ks_read_int32, .min = (low), .max = (high)})
 #define KS_INT64_IN(low, high) (&(const KsType){.read = ks_read_int64, .min = (low), .max = (high)})
 #define KS_DOUBLE_IN(low, high) (&(const KsType){.read = ks_read_double, .min = (low), .max = (high)})
-/* Keeps the `const KsTree *` to be read later, and is described as KS_LATER(.fields = table), KS_LATER(.item = type). */
+/* Keeps the `const KsTree *` to be read later, and is described as KS_LATER(.fields = table), KS_LATER(.item = type).
+ */
 #define KS_LATER(...) (&(const KsType){.read = ks_read_later, __VA_ARGS__})
 
 extern const KsType ks_type_text;           /* KsSym: any scalar. */

@@ -37,13 +37,15 @@ KsTreeEntries ks_tree_entries(const KsTree *map);
 const char *ks_tree_text(const KsTree *scalar);
 bool ks_tree_is_map(const KsTree *tree);
 bool ks_tree_is_list(const KsTree *tree);
-/* NULL for a null value too, which Kubernetes treats as absent. Linear in the number of keys. */
+/* NULL for a null value too, which Kubernetes treats as absent. Of a repeated key the last wins, as in kubectl. */
 const KsTree *ks_tree_get(const KsTree *map, const char *key);
 const char *ks_tree_get_text(const KsTree *map, const char *key);
 /* Follows keys, up to a NULL. */
 const KsTree *ks_tree_dig(const KsTree *map, ...) G_GNUC_NULL_TERMINATED;
 
 KsPosition ks_tree_position(const KsTree *tree);
+/* Refuses a key that is repeated, at any depth. */
+bool ks_tree_check_keys(const KsTree *tree, GError **error);
 
 /* Builders. Each copies the text or the array that it is given, but not the keys and trees in an array. */
 const KsTree *ks_tree_new_null(KsArena *arena, KsPosition at);

@@ -1,4 +1,4 @@
-/* YAML and KYAML as trees. Aliases and `<<` are resolved, and a repeated key or an unrendered {{ }} is refused. */
+/* YAML and KYAML as trees. Aliases and `<<` are resolved, and an unrendered {{ }} is refused. */
 #pragma once
 
 #include "input/stream.h"

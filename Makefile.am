@@ -7,7 +7,7 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir)/tests -I$(builddir) 
 # after arithmetic, and the compiler vectorises more when it knows that.
 AM_CFLAGS = -std=gnu11 -ffp-contract=off -fno-math-errno -fno-trapping-math \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Wundef -Wwrite-strings \
-	-Wpointer-arith -Wimplicit-fallthrough $(WERROR)
+	-Wno-missing-field-initializers -Wpointer-arith -Wimplicit-fallthrough $(WERROR)
 ARFLAGS = cr
 
 noinst_LIBRARIES = libksim.a

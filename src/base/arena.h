@@ -23,8 +23,8 @@ void *ks_arena_alloc(KsArena *arena, size_t size) G_GNUC_MALLOC __attribute__((r
 void *ks_arena_copy(KsArena *arena, const void *data, size_t size);
 #define KS_NEW(arena, Type) ((Type *)ks_arena_alloc(arena, sizeof(Type)))
 #define KS_NEW_ARRAY(arena, Type, count) ((Type *)ks_arena_alloc(arena, sizeof(Type) * (count)))
-#define KS_COPY_LIST(arena, List, items, count) \
-    ((List){ks_arena_copy(arena, items, sizeof *((List *)0)->items * (count)), count})
+#define KS_COPY_LIST(arena, List, first, count) \
+    ((List){ks_arena_copy(arena, first, sizeof *((List *)0)->items * (count)), count})
 
 /* NULL stays NULL. */
 KsSym ks_intern(KsArena *arena, const char *text);
@@ -36,8 +36,8 @@ KsSym ks_intern_find(const KsArena *arena, const char *text);
  * things: then two such structs are deeply equal exactly when their interned addresses are. */
 const void *ks_intern_bytes(KsArena *arena, const void *data, size_t size);
 #define KS_INTERN(arena, pointer) ks_intern_bytes(arena, pointer, sizeof *(pointer))
-#define KS_INTERN_LIST(arena, List, items, count) \
-    ((List){ks_intern_bytes(arena, items, sizeof *((List *)0)->items * (count)), count})
+#define KS_INTERN_LIST(arena, List, first, count) \
+    ((List){ks_intern_bytes(arena, first, sizeof *((List *)0)->items * (count)), count})
 
 /* Between these two the compiler refuses padding. KS_WIDE makes an enum as wide as a pointer, to leave none. */
 #define KS_BEGIN_UNPADDED _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wpadded\"")

@@ -18,6 +18,7 @@ typedef struct {
     int32_t volume_limit; /* Or KS_NO_LIMIT. */
     double price;         /* US dollars an hour, on demand; NAN where unknown. */
     double spot_price;    /* 0 where it follows from `price`. */
+    int64_t disk_bytes;   /* Of the root disk; 0 for the provider's usual size. */
 } KsInstanceType;
 typedef KS_LIST(KsInstanceType) KsInstanceTypes;
 

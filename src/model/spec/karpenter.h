@@ -31,6 +31,7 @@ typedef struct {
     int32_t weight;
     KsRequirements requirements;
     KsMinValues min_values;
+    KsSyms open_keys; /* Labels that only its requirements define: each node gets one of their values. */
     KsAmounts limits;
     KsShapes shapes; /* One for each instance type and capacity type, with the pool's labels and taints. */
     KsConsolidationPolicy policy;

@@ -1,0 +1,15 @@
+/* Karpenter's settings and NodePools. An inline NodePool amends the manifest of the same name. */
+#pragma once
+
+#include "input/manifests/imported.h"
+#include "model/spec/karpenter.h"
+
+/* Describes the keys of the `autoscaler` section for this kind, `kind` among them. */
+extern const KsField ks_karpenter_fields[];
+
+/* Sets the scenario's `autoscaler.karpenter`. `section` is its `autoscaler`; that and `imported` may be NULL.
+ *
+ * The scenario's zones, timing, groups and nodes must be filled. Its groups are replaced: each NodePool gets one, or
+ * with no NodePools every group is marked `node_pool`. So call this before checking the names that events use. */
+bool ks_karpenter_read(KsReader *reader, const KsTree *section, const KsImported *imported,
+                       const KsCatalogue *catalogue, KsScenario *scenario);

@@ -1,0 +1,36 @@
+/* One NodePool: how it is read, and the shapes that it may launch. */
+#pragma once
+
+#include "input/catalogue.h"
+#include "input/fields.h"
+#include "model/spec/karpenter.h"
+
+/* A requirement as Karpenter writes it. */
+typedef struct {
+    KsSym key;
+    KsSyms values;
+    int32_t op; /* A KsOperator, or one of Karpenter's own two after those. */
+    int32_t min_values;
+} KsPoolRequirement;
+
+/* A NodePool as it is written, before the catalogue gives it shapes. */
+typedef struct {
+    KsNodePool pool;
+    KsPosition position;
+    KS_LIST(KsPoolRequirement) requirements;
+    KsLabels labels;
+    KsTaints taints, startup_taints;
+    KsDelay boot_time, startup_taint_time;
+    KsSym node_class;
+    int32_t max_pods; /* 0 leaves each type its own. */
+    int64_t disk_bytes;
+    bool from_manifest; /* Its requirements are a manifest's. */
+} KsPoolDraft;
+
+/* A NodePool's `spec`, v1 or v1beta1, with `name` and ksim's own keys beside it. Reads over a KsPoolDraft. */
+extern const KsField ks_node_pool_fields[];
+
+/* Takes the pod limit and the root disk from an EC2NodeClass. */
+bool ks_pool_draft_read_class(KsReader *reader, const KsTree *node_class, KsPoolDraft *draft);
+/* Fills the pool's requirements, open keys and shapes. */
+bool ks_pool_draft_finish(KsReader *reader, KsPoolDraft *draft, const KsCatalogue *catalogue, KsSyms zones);

@@ -1,0 +1,248 @@
+/* What a NodePool may launch: the catalogue's AWS types, labelled as Karpenter's AWS provider labels them. */
+#include "base/names.h"
+#include "input/autoscalers/node_pool.h"
+
+#include <string.h>
+
+#define AWS "karpenter.k8s.aws/"
+
+enum { OP_GTE = KS_OP_LT + 1, OP_LTE };
+
+typedef enum {
+    FAMILY,
+    SIZE,
+    CATEGORY,
+    GENERATION,
+    CPU,
+    MEMORY,
+    HYPERVISOR,
+    CPU_MAKER,
+    GPU_COUNT,
+    GPU_MAKER,
+    GPU_NAME,
+    BETA_TYPE,
+    BETA_ARCH,
+    BETA_OS,
+    TYPE_LABEL_COUNT,
+} TypeLabel;
+
+static const char *const type_keys[TYPE_LABEL_COUNT] = {
+    AWS "instance-family",     AWS "instance-size",
+    AWS "instance-category",   AWS "instance-generation",
+    AWS "instance-cpu",        AWS "instance-memory",
+    AWS "instance-hypervisor", AWS "instance-cpu-manufacturer",
+    AWS "instance-gpu-count",  AWS "instance-gpu-manufacturer",
+    AWS "instance-gpu-name",   "beta.kubernetes.io/instance-type",
+    "beta.kubernetes.io/arch", "beta.kubernetes.io/os",
+};
+
+static const char *gpu_name(const char *family)
+{
+    static const char *const names[][2] = {
+        {"g4dn", "t4"}, {"g5", "a10g"}, {"g6", "l4"}, {"p4d", "a100"}, {"p5", "h100"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (strcmp(names[i][0], family) == 0)
+            return names[i][1];
+    return NULL;
+}
+
+static const char *cpu_maker(const KsInstanceType *type, const char *family, const char *options)
+{
+    static const char *const amd_families[] = {"g5", "g6", "p5", NULL};
+    if (type->arm)
+        return "aws";
+    return options[0] == 'a' || g_strv_contains(amd_families, family) ? "amd" : "intel";
+}
+
+static bool runs_on_xen(const char *family)
+{
+    static const char *const families[] = {"t2", "m3", "m4", "c3", "c4", "r3", "r4",
+                                           "i3", "x1", "g3", "p2", "p3", NULL};
+    return g_strv_contains(families, family);
+}
+
+/* In m6gd.large the family is m6gd, the category m, the generation 6 and the size large. */
+static KsLabels type_labels(KsArena *arena, const KsInstanceType *type)
+{
+    const char *dot = strchr(type->name, '.');
+    g_autofree char *family = g_strndup(type->name, strcspn(type->name, "."));
+    size_t letters = strcspn(family, "0123456789"), digits = strspn(family + letters, "0123456789");
+    g_autofree char *category = g_strndup(family, letters);
+    g_autofree char *generation = digits ? g_strndup(family + letters, digits) : NULL;
+    const char *values[TYPE_LABEL_COUNT] = {
+        [FAMILY] = family,
+        [SIZE] = dot ? dot + 1 : NULL,
+        [CATEGORY] = category,
+        [GENERATION] = generation,
+        [CPU] = ks_intern_printf(arena, "%d", type->vcpus),
+        [MEMORY] = ks_intern_printf(arena, "%d", type->memory_mib),
+        [HYPERVISOR] = runs_on_xen(family) ? "xen" : "nitro",
+        [CPU_MAKER] = cpu_maker(type, family, family + letters + digits),
+        [GPU_COUNT] = type->gpus ? ks_intern_printf(arena, "%d", type->gpus) : NULL,
+        [GPU_MAKER] = type->gpus ? "nvidia" : NULL,
+        [GPU_NAME] = gpu_name(family),
+        [BETA_TYPE] = type->name,
+        [BETA_ARCH] = type->arm ? "arm64" : "amd64",
+        [BETA_OS] = "linux",
+    };
+    KsLabel labels[TYPE_LABEL_COUNT];
+    for (size_t i = 0; i < TYPE_LABEL_COUNT; i++)
+        labels[i] = (KsLabel){ks_intern(arena, type_keys[i]), ks_intern(arena, values[i])};
+    return ks_labels_make(arena, labels, TYPE_LABEL_COUNT);
+}
+
+/* eu-west-1a is in eu-west-1. NULL for a zone that is not named that way. */
+static KsSym region_of(KsArena *arena, KsSyms zones)
+{
+    size_t length = zones.count ? strlen(zones.items[0]) : 0;
+    if (length < 2 || !g_ascii_isalpha(zones.items[0][length - 1]) || !g_ascii_isdigit(zones.items[0][length - 2]))
+        return NULL;
+    return ks_intern_printf(arena, "%.*s", (int)length - 1, zones.items[0]);
+}
+
+static KsLabels pool_labels(KsArena *arena, const KsPoolDraft *draft, KsSyms zones)
+{
+    KsLabel own[] = {{ks_label_node_pool, draft->pool.name}, {ks_label_region, region_of(arena, zones)}};
+    return ks_labels_merge(arena, ks_labels_make(arena, own, G_N_ELEMENTS(own)), draft->labels);
+}
+
+static bool is_zone_key(KsSym key)
+{
+    return key == ks_label_zone || key == ks_label_beta_zone || key == ks_label_ebs_zone;
+}
+
+static bool is_type_key(KsSym key)
+{
+    for (size_t i = 0; i < TYPE_LABEL_COUNT; i++)
+        if (strcmp(key, type_keys[i]) == 0)
+            return true;
+    return key == ks_label_os || key == ks_label_arch || key == ks_label_instance_type || key == ks_label_capacity_type;
+}
+
+static KsRequirement plain_requirement(KsArena *arena, const KsPoolRequirement *written)
+{
+    KsSym key = is_zone_key(written->key) ? ks_label_zone : written->key;
+    if (written->op < OP_GTE)
+        return (KsRequirement){key, written->op, written->values};
+    bool at_least = written->op == OP_GTE;
+    int64_t number = g_ascii_strtoll(written->values.items[0], NULL, 10) + (at_least ? -1 : 1);
+    KsSym bound = ks_intern_printf(arena, "%" G_GINT64_FORMAT, number);
+    return (KsRequirement){key, at_least ? KS_OP_GT : KS_OP_LT, KS_INTERN_LIST(arena, KsSyms, &bound, 1)};
+}
+
+static void lower_requirements(KsReader *reader, KsPoolDraft *draft, KsLabels labels)
+{
+    KsNodePool *pool = &draft->pool;
+    size_t count = draft->requirements.count;
+    KsRequirement *requirements = KS_NEW_ARRAY(reader->arena, KsRequirement, count);
+    KsMinValue *min_values = KS_NEW_ARRAY(reader->arena, KsMinValue, count);
+    KsSym *open_keys = KS_NEW_ARRAY(reader->arena, KsSym, count);
+    pool->requirements = (KsRequirements){requirements, count};
+    pool->min_values = (KsMinValues){min_values, 0};
+    pool->open_keys = (KsSyms){open_keys, 0};
+    KS_EACH (written, draft->requirements) {
+        *requirements = plain_requirement(reader->arena, written);
+        KsSym key = requirements++->key;
+        if (written->min_values)
+            min_values[pool->min_values.count++] = (KsMinValue){key, written->min_values};
+        if (is_zone_key(key) || is_type_key(key) || ks_labels_get(labels, key) || written->op == KS_OP_DOES_NOT_EXIST ||
+            ks_syms_contain(pool->open_keys, key))
+            continue;
+        open_keys[pool->open_keys.count++] = key;
+        if (strstr(key, ".k8s.aws/") || g_str_has_prefix(key, "karpenter."))
+            ks_note(reader->notes, KS_NOTE_WARNING, NULL,
+                    "NodePool %s: the catalogue does not know %s, so every instance type is taken to meet it",
+                    pool->name, key);
+    }
+}
+
+/* Zones and open keys are chosen for each node, so they rule out no shape. */
+static bool allows(const KsNodePool *pool, KsLabels labels)
+{
+    KS_EACH (requirement, pool->requirements) {
+        KsSym key = requirement->key;
+        if (key != ks_label_zone && !ks_syms_contain(pool->open_keys, key) &&
+            !ks_requirement_allows(requirement, ks_labels_get(labels, key)))
+            return false;
+    }
+    return true;
+}
+
+static KsStartupTaints startup_taints(KsArena *arena, const KsPoolDraft *draft)
+{
+    KsStartupTaint *taints = KS_NEW_ARRAY(arena, KsStartupTaint, draft->startup_taints.count);
+    for (size_t i = 0; i < draft->startup_taints.count; i++)
+        taints[i] = (KsStartupTaint){draft->startup_taints.items[i], draft->startup_taint_time};
+    return (KsStartupTaints){taints, draft->startup_taints.count};
+}
+
+static void add_shapes(KsArena *arena, const KsPoolDraft *draft, KsInstanceType type, KsLabels labels, GArray *shapes)
+{
+    type.max_pods = draft->max_pods ? draft->max_pods : type.max_pods;
+    type.disk_bytes = draft->disk_bytes;
+    KsShape shape = ks_instance_type_shape(arena, &type, ks_on_demand);
+    shape.taints = draft->taints;
+    shape.boot_time = draft->boot_time;
+    shape.startup_taints = startup_taints(arena, draft);
+    labels = ks_labels_merge(arena, ks_labels_merge(arena, shape.labels, type_labels(arena, &type)), labels);
+    for (int spot = 0; spot < 2; spot++) {
+        shape.capacity_type = spot ? ks_spot : ks_on_demand;
+        shape.price_per_hour = ks_instance_type_price(&type, shape.capacity_type);
+        shape.labels = ks_labels_with(arena, labels, ks_label_capacity_type, shape.capacity_type);
+        if (allows(&draft->pool, shape.labels))
+            g_array_append_val(shapes, shape);
+    }
+}
+
+/* A manifest may name what the catalogue or the scenario lacks, and Karpenter would pass over it. */
+static bool check_names(KsReader *reader, const KsPoolDraft *draft, const KsCatalogue *catalogue, KsSyms zones)
+{
+    KS_EACH (requirement, draft->pool.requirements) {
+        KsSyms named = requirement->op == KS_OP_IN ? requirement->values : (KsSyms){0};
+        KS_EACH (name, named) {
+            bool is_type = requirement->key == ks_label_instance_type;
+            if (is_type ? !!ks_catalogue_find(catalogue, *name)
+                        : requirement->key != ks_label_zone || ks_syms_contain(zones, *name))
+                continue;
+            if (!draft->from_manifest && is_type)
+                return ks_catalogue_need(catalogue, *name, draft->position, reader->error);
+            if (!draft->from_manifest)
+                return ks_fail_at(reader->error, draft->position,
+                                  "NodePool %s: there is no zone \"%s\"; add it to `zones`", draft->pool.name, *name);
+            ks_note(reader->notes, KS_NOTE_WARNING, is_type ? "catalogue" : "zones",
+                    "NodePool %s names the unknown %s %s, which is never used", draft->pool.name,
+                    is_type ? "instance type" : "zone", *name);
+        }
+    }
+    return true;
+}
+
+static void note_shapes(KsReader *reader, const KsNodePool *pool, const KsCatalogue *catalogue)
+{
+    if (!pool->shapes.count)
+        ks_note(reader->notes, KS_NOTE_WARNING, "catalogue",
+                "NodePool %s: no AWS type of the catalogue meets its requirements, so it launches nothing", pool->name);
+    KS_EACH (shape, pool->shapes) {
+        if (shape->capacity_type == ks_spot && ks_catalogue_find(catalogue, shape->instance_type)->spot_price <= 0) {
+            ks_note(reader->notes, KS_NOTE_ASSUMED, "catalogue", "spot costs %d%% less than on demand",
+                    (int)(KS_SPOT_DISCOUNT * 100 + 0.5));
+            return;
+        }
+    }
+}
+
+bool ks_pool_draft_finish(KsReader *reader, KsPoolDraft *draft, const KsCatalogue *catalogue, KsSyms zones)
+{
+    KsLabels labels = pool_labels(reader->arena, draft, zones);
+    lower_requirements(reader, draft, labels);
+    if (!check_names(reader, draft, catalogue, zones))
+        return false;
+    g_autoptr(GArray) shapes = g_array_new(false, false, sizeof(KsShape));
+    KsInstanceTypes types = ks_catalogue_types(catalogue);
+    KS_EACH (type, types)
+        if (type->provider == KS_AWS)
+            add_shapes(reader->arena, draft, *type, labels, shapes);
+    draft->pool.shapes = KS_COPY_LIST(reader->arena, KsShapes, shapes->data, shapes->len);
+    note_shapes(reader, &draft->pool, catalogue);
+    return true;
+}

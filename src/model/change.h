@@ -36,6 +36,13 @@ typedef enum {
     KS_WORKLOAD_CHANGED, /* Its spec, or the replicas asked of it. */
 } KsChangeKind;
 
+/* Those that could alter a scheduling decision. */
+#define KS_SCHEDULING_CHANGES                                                                                      \
+    (KS_BIT(KS_POD_NOMINATED) | KS_BIT(KS_POD_PLACED) | KS_BIT(KS_POD_TERMINATING) | KS_BIT(KS_POD_RELEASED) |     \
+     KS_BIT(KS_NODE_ADDED) | KS_BIT(KS_NODE_LABELS) | KS_BIT(KS_NODE_TAINTS) | KS_BIT(KS_NODE_ALLOCATABLE) |       \
+     KS_BIT(KS_NODE_REMOVED) | KS_BIT(KS_CLAIM_CHANGED) | KS_BIT(KS_VOLUME_CHANGED) | KS_BIT(KS_VOLUME_DETACHED) | \
+     KS_BIT(KS_CLASSES_CHANGED))
+
 typedef struct {
     KsChangeKind kind;
     union {
@@ -61,6 +68,7 @@ void ks_cluster_deliver(KsCluster *cluster);
 typedef struct {
     KsChange *records;
     size_t count, capacity;
+    uint64_t ever;
     GArray *subscribers;
     bool delivering;
 } KsChanges;

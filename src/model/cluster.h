@@ -42,7 +42,8 @@ struct KsCluster {
     KsChanges changes;
     KsTemplateIndex template_index;
     GHashTable *nodes_by_name, *groups_by_name, *workloads_by_name, *claims_by_name, *volumes_by_name;
-    GHashTable *noted_delays;
+    GHashTable *budgets_by_name, *namespace_labels, *noted_delays;
+    GPtrArray *unbound_volumes;
     struct KsTrials *trials;
 };
 

@@ -118,9 +118,8 @@ void ks_pod_start(KsCluster *cluster, KsPod *pod);
 void ks_pod_set_ready(KsCluster *cluster, KsPod *pod, bool ready);
 void ks_pod_finish(KsCluster *cluster, KsPod *pod, KsPodPhase phase);
 
-/* A pod that is unbound or finished goes at once, as does any with a `max_grace` of 0. Another is terminating until
- * someone removes it, even if its own grace period is 0 and its kubelet is dead. Give KS_NEVER to leave its grace
- * period as it is. Budgets are not consulted: see ks_pod_evict(). */
+/* A pod that is unbound or finished goes at once, as does one whose grace period, cut to `max_grace`, is 0. Another is
+ * terminating until someone removes it. Budgets are not consulted: see ks_pod_evict(). */
 void ks_pod_delete(KsCluster *cluster, KsPod *pod, KsDeletion why, KsTime max_grace);
 /* The object goes. */
 void ks_pod_remove(KsCluster *cluster, KsPod *pod);

@@ -7,7 +7,7 @@
 #include "model/spec/resources.h"
 #include "model/types.h"
 
-enum { KS_BLOCK = 64, KS_LOG_LENGTH = 24 };
+enum { KS_BLOCK = 64, KS_LOG_LENGTH = 32 };
 
 /* Other resources get a column when a pod first asks for them. */
 typedef enum { KS_CPU, KS_MEMORY, KS_STORAGE, KS_PODS, KS_STANDARD_COLUMNS } KsColumnId;
@@ -16,7 +16,7 @@ typedef enum { KS_CPU, KS_MEMORY, KS_STORAGE, KS_PODS, KS_STANDARD_COLUMNS } KsC
 typedef struct {
     KsSym name;
     double *allocatable, *requested;
-    double *scored; /* As `requested`, with defaults for containers that ask for no cpu or memory. */
+    double *scored; /* For cpu and memory: as `requested`, with defaults for containers that ask for none. */
 } KsColumn;
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
     KsBlockLog full_log; /* That, or its pods or attachments changed. */
 } KsBlock;
 
-/* Consecutive slots. */
+/* Consecutive slots of one block. */
 typedef struct {
     uint32_t first, count;
     uint32_t position; /* Of the first, in the scheduler's order. */
@@ -47,6 +47,7 @@ typedef struct {
     int32_t *disk_uses; /* By slot: no fewer than the disks that a node's pods and attachments name. */
     KsColumn *columns;
     size_t column_count;
+    int32_t *lowest_priority; /* By slot: that of the least important pod, or INT32_MAX. */
     /* Each rises in a trial too: with any entry in a node log, and when a node that exists is relabelled, tainted or
      * taken away. */
     uint64_t node_changes, node_edits;
@@ -90,7 +91,17 @@ void ks_table_remove(KsNodeTable *table, KsNode *node);
 void ks_table_set_present(KsNodeTable *table, const KsNode *node, bool present);
 /* After a change to the node's labels, taints, cordon or allocatable. */
 void ks_table_refresh(KsNodeTable *table, const KsNode *node);
-void ks_table_touch(KsNodeTable *table, uint32_t slot);
+
+static inline void ks_block_log_add(KsBlockLog *log, uint32_t slot)
+{
+    log->lanes[log->changes++ % KS_LOG_LENGTH] = slot % KS_BLOCK;
+}
+
+static inline void ks_table_touch(KsNodeTable *table, uint32_t slot)
+{
+    ks_block_log_add(&table->blocks[slot / KS_BLOCK].full_log, slot);
+}
+
 void ks_table_join_order(KsNodeTable *table, KsNode *node);
 void ks_table_leave_order(KsNodeTable *table, const KsNode *node);
 /* Gives the nodes their slots afresh, in the scheduler's order, so that its scans read memory in sequence. Only before

@@ -42,7 +42,7 @@ typedef struct {
 } KsQueryChange;
 
 typedef struct {
-    const KsTemplate *template;
+    KsTemplate *template;
     const KsAffinityTerm *term;
 } KsTermHolder;
 

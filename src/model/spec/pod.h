@@ -5,6 +5,7 @@
 #include "model/spec/resources.h"
 #include "model/spec/selector.h"
 #include "model/spec/taint.h"
+#include "model/spec/version.h"
 
 KS_BEGIN_UNPADDED
 
@@ -130,6 +131,11 @@ KsPodSpec ks_pod_spec_defaults(KsSym namespace);
 /* What the API server does to every new pod, whatever the cluster holds: limits stand in for missing requests,
  * matchLabelKeys join their selectors, and affinity terms get their namespace. Doing it twice changes nothing. */
 KsPodSpec ks_pod_spec_normalise(KsArena *arena, const KsPodSpec *spec);
+
+/* The part of that which concerns requests. */
+void ks_pod_spec_default_requests(KsArena *arena, KsPodSpec *spec);
+/* Without the fields that the API server of that version drops. It comes before normalising. */
+KsPodSpec ks_pod_spec_for_version(KsArena *arena, const KsPodSpec *spec, const KsVersion *version);
 
 /* The sum as Kubernetes makes it, with init containers, sidecars, pod-level requests and overhead. */
 KsAmounts ks_pod_spec_requests(KsArena *arena, const KsPodSpec *spec);

@@ -64,8 +64,6 @@ typedef struct {
     KsTime initial_backoff, max_backoff;
 } KsSchedulerSpec;
 
-typedef struct KsVersion KsVersion;
-
 const char *ks_plugin_name(KsPluginId plugin);
 /* The default profile of that version. */
 KsProfile ks_profile_defaults(const KsVersion *version);

@@ -47,7 +47,7 @@ typedef enum {
     KS_TRAIT_COUNT,
 } KsTrait;
 
-typedef struct KsVersion {
+typedef struct {
     int minor, patch;
     uint64_t traits;
 } KsVersion;

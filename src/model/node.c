@@ -1,0 +1,234 @@
+#include "model/node.h"
+
+#include "model/seat.h"
+
+#include <string.h>
+
+KsGroup *ks_group_create(KsCluster *cluster, const KsGroupSpec *spec)
+{
+    KsGroup *group = KS_NEW(cluster->arena, KsGroup);
+    *group = (KsGroup){.serial = cluster->groups->len, .spec = *spec, .machines = g_ptr_array_new()};
+    g_ptr_array_add(cluster->groups, group);
+    g_hash_table_insert(cluster->groups_by_name, (void *)spec->name, group);
+    return group;
+}
+
+KsGroup *ks_group_find(const KsCluster *cluster, KsSym name)
+{
+    return g_hash_table_lookup(cluster->groups_by_name, name);
+}
+
+bool ks_group_is(const KsGroup *group, KsSym name)
+{
+    return group && (group->spec.name == name || group->spec.family == name);
+}
+
+void ks_group_update(KsCluster *cluster, KsGroup *group, const KsGroupSpec *spec)
+{
+    group->spec = *spec;
+    ks_cluster_record(cluster, KS_GROUP_CHANGED, group, NULL);
+}
+
+void ks_group_set_target(KsCluster *cluster, KsGroup *group, int32_t target)
+{
+    if (group->target == target)
+        return;
+    group->target = target;
+    ks_cluster_record(cluster, KS_GROUP_CHANGED, group, NULL);
+}
+
+KsLabels ks_node_labels_for(KsArena *arena, KsLabels labels, KsSym hostname, KsSym zone)
+{
+    /* In order of key, so that one pass merges them. */
+    const KsLabel own[] = {{ks_label_hostname, hostname},
+                           {ks_label_azure_zone, zone},
+                           {ks_label_ebs_zone, zone},
+                           {ks_label_gke_zone, zone},
+                           {ks_label_zone, zone}};
+    size_t own_count = zone ? G_N_ELEMENTS(own) : 1, next = 0, count = 0;
+    KsLabel *all = KS_NEW_ARRAY(arena, KsLabel, labels.count + own_count);
+    KS_EACH (label, labels) {
+        while (next < own_count && strcmp(own[next].key, label->key) <= 0)
+            all[count++] = own[next++];
+        if (!count || all[count - 1].key != label->key)
+            all[count++] = *label;
+    }
+    while (next < own_count)
+        all[count++] = own[next++];
+    return (KsLabels){all, count};
+}
+
+static KsNode *new_machine(KsCluster *cluster, KsSym name, KsGroup *group, const KsShape *shape, KsSym zone)
+{
+    KsNode *node = KS_NEW(cluster->arena, KsNode);
+    *node = (KsNode){.serial = cluster->nodes->len,
+                     .slot = KS_NO_SLOT,
+                     .name = name,
+                     .zone = zone,
+                     .group = group,
+                     .shape = shape,
+                     .labels = shape->labels,
+                     .taints = shape->taints,
+                     .allocatable = shape->allocatable,
+                     .pods = g_ptr_array_new(),
+                     .created = ks_now(cluster),
+                     .registered = KS_NEVER,
+                     .first_ready = KS_NEVER,
+                     .first_not_ready = KS_NEVER,
+                     .readiness_changed = KS_NEVER,
+                     .machine_changed = ks_now(cluster),
+                     .removed = KS_NEVER,
+                     .gone = KS_NEVER};
+    g_ptr_array_add(cluster->nodes, node);
+    g_hash_table_insert(cluster->nodes_by_name, (void *)name, node);
+    if (group)
+        g_ptr_array_add(group->machines, node);
+    ks_cluster_record(cluster, KS_MACHINE_LAUNCHED, NULL, node);
+    return node;
+}
+
+KsNode *ks_machine_launch(KsCluster *cluster, KsGroup *group, const KsShape *shape, KsSym zone)
+{
+    KsSym name;
+    do
+        name = ks_intern_printf(cluster->arena, "%s-%u", group->spec.name, group->named++);
+    while (ks_node_find(cluster, name));
+    KsNode *node = new_machine(cluster, name, group, shape, zone);
+    node->labels = ks_node_labels_for(cluster->arena, shape->labels, name, zone);
+    return node;
+}
+
+KsNode *ks_machine_import(KsCluster *cluster, const KsNodeSpec *input)
+{
+    KsNode *node = new_machine(cluster, input->name, ks_group_find(cluster, input->group), &input->shape, input->zone);
+    node->input = input;
+    node->created -= input->age;
+    node->unschedulable = input->unschedulable;
+    return node;
+}
+
+static void review_pods(KsCluster *cluster, const KsNode *node)
+{
+    KS_EACH_PTR (KsPod, pod, node->pods)
+        ks_pod_review(cluster, pod);
+}
+
+void ks_machine_set_state(KsCluster *cluster, KsNode *node, KsMachineState state)
+{
+    if (node->machine == state)
+        return;
+    g_assert(node->machine != KS_MACHINE_GONE);
+    node->machine = state;
+    node->machine_changed = ks_now(cluster);
+    if (state == KS_MACHINE_GONE) {
+        node->gone = ks_now(cluster);
+        if (node->group)
+            g_ptr_array_remove(node->group->machines, node);
+    }
+    review_pods(cluster, node);
+    ks_cluster_record(cluster, KS_MACHINE_CHANGED, NULL, node);
+}
+
+KsNode *ks_node_find(const KsCluster *cluster, KsSym name)
+{
+    return g_hash_table_lookup(cluster->nodes_by_name, name);
+}
+
+static void note_readiness(KsNode *node, bool ready, KsTime time)
+{
+    node->ready = ready;
+    node->readiness_changed = time;
+    KsTime *first = ready ? &node->first_ready : &node->first_not_ready;
+    *first = MIN(*first, time);
+}
+
+void ks_node_register(KsCluster *cluster, KsNode *node, bool ready)
+{
+    g_assert(!ks_node_exists(node));
+    node->registered = ks_warming(cluster) ? node->created : ks_now(cluster);
+    node->removed = KS_NEVER;
+    note_readiness(node, ready, ready ? node->registered : ks_now(cluster));
+    ks_table_add(&cluster->table, node);
+    ks_table_join_order(&cluster->table, node);
+    KS_EACH_PTR (KsPod, pod, node->pods)
+        ks_seat_count(cluster, pod, 1);
+    review_pods(cluster, node);
+    ks_cluster_record(cluster, KS_NODE_ADDED, NULL, node);
+}
+
+void ks_node_set_ready(KsCluster *cluster, KsNode *node, bool ready)
+{
+    if (node->ready == ready)
+        return;
+    note_readiness(node, ready, ks_now(cluster));
+    review_pods(cluster, node);
+    ks_cluster_record(cluster, KS_NODE_READINESS, NULL, node);
+}
+
+static void edited(KsCluster *cluster, KsNode *node, KsChangeKind kind)
+{
+    if (!ks_node_exists(node))
+        return;
+    ks_table_refresh(&cluster->table, node);
+    ks_cluster_record(cluster, kind, NULL, node);
+}
+
+void ks_node_set_unschedulable(KsCluster *cluster, KsNode *node, bool unschedulable)
+{
+    if (node->unschedulable == unschedulable)
+        return;
+    KsTaint taint = {ks_taint_unschedulable, ks_empty, KS_NO_SCHEDULE};
+    node->unschedulable = unschedulable;
+    node->taints = unschedulable ? ks_taints_with(cluster->arena, node->taints, taint)
+                                 : ks_taints_without(cluster->arena, node->taints, taint.key, taint.effect);
+    edited(cluster, node, KS_NODE_TAINTS);
+}
+
+void ks_node_set_labels(KsCluster *cluster, KsNode *node, KsLabels labels)
+{
+    if (labels.count == node->labels.count && ks_labels_include(labels, node->labels))
+        return;
+    node->labels = labels;
+    edited(cluster, node, KS_NODE_LABELS);
+}
+
+void ks_node_set_taints(KsCluster *cluster, KsNode *node, KsTaints taints)
+{
+    if (taints.items == node->taints.items && taints.count == node->taints.count)
+        return;
+    node->taints = taints;
+    edited(cluster, node, KS_NODE_TAINTS);
+}
+
+void ks_node_taint(KsCluster *cluster, KsNode *node, KsTaint taint)
+{
+    ks_node_set_taints(cluster, node, ks_taints_with(cluster->arena, node->taints, taint));
+}
+
+void ks_node_untaint(KsCluster *cluster, KsNode *node, KsSym key, KsEffect effect)
+{
+    ks_node_set_taints(cluster, node, ks_taints_without(cluster->arena, node->taints, key, effect));
+}
+
+void ks_node_set_allocatable(KsCluster *cluster, KsNode *node, KsAmounts allocatable)
+{
+    if (allocatable.items == node->allocatable.items)
+        return;
+    node->allocatable = allocatable;
+    edited(cluster, node, KS_NODE_ALLOCATABLE);
+}
+
+void ks_node_remove(KsCluster *cluster, KsNode *node)
+{
+    if (!ks_node_exists(node))
+        return;
+    while (node->nominees && node->nominees->len)
+        ks_pod_nominate(cluster, node->nominees->pdata[0], NULL);
+    KS_EACH_PTR (KsPod, pod, node->pods)
+        ks_seat_count(cluster, pod, -1);
+    ks_table_leave_order(&cluster->table, node);
+    ks_table_remove(&cluster->table, node);
+    node->removed = ks_now(cluster);
+    review_pods(cluster, node);
+    ks_cluster_record(cluster, KS_NODE_REMOVED, NULL, node);
+}

@@ -1,0 +1,64 @@
+#include "model/spec/version.h"
+
+#define RELEASE(minor, patch) ((minor) * (KS_LATEST_PATCH + 1) + (patch))
+#define FROM(minor) RELEASE(minor, 0), INT32_MAX
+#define UP_TO(minor) 0, RELEASE(minor, KS_LATEST_PATCH)
+#define BETWEEN(first, last) RELEASE(first, 0), RELEASE(last, KS_LATEST_PATCH)
+
+static const struct {
+    int first, last;
+} spans[KS_TRAIT_COUNT] = {
+    [KS_SAYS_TAINT_NOT_TOLERATED] = {UP_TO(23)},
+    [KS_SAYS_TAINT_BY_NAME] = {RELEASE(24, 0), RELEASE(34, 1)},
+    [KS_SAYS_VOLUME_AFFINITY_CONFLICT] = {UP_TO(32)},
+    [KS_SAYS_MISSING_VOLUME_BRIEFLY] = {UP_TO(22)},
+    [KS_SAYS_NODE_HAS_POD_USING_CLAIM] = {UP_TO(33)},
+    [KS_SAYS_AFFINITY_TWICE] = {UP_TO(21)},
+    [KS_SAYS_PREEMPTION] = {FROM(24)},
+    [KS_SAYS_DOUBLE_PERIOD] = {BETWEEN(26, 28)},
+    [KS_SAYS_NO_CLAIMS_TO_DEALLOCATE] = {FROM(34)},
+    [KS_SAYS_PREFILTER_WITH_COUNT] = {UP_TO(25)},
+    [KS_SAYS_NARROWED_OUT] = {FROM(32)},
+    [KS_SAYS_PREEMPTOR_NAME] = {UP_TO(25)},
+    [KS_SAYS_PREEMPTOR_UID] = {FROM(29)},
+    [KS_NARROWS_BY_NAME] = {FROM(24)},
+    [KS_TOO_LARGE_IS_UNRESOLVABLE] = {FROM(34)},
+    [KS_WAITS_FOR_ANY_TERMINATING_POD] = {UP_TO(26)},
+    [KS_FLUSHES_EACH_MINUTE] = {UP_TO(23)},
+    [KS_HAS_QUEUEING_HINTS] = {FROM(32)},
+    [KS_POPS_FROM_BACKOFF] = {FROM(33)},
+    [KS_WAKES_ON_ANTI_AFFINITY_HOLDER] = {FROM(36)},
+    [KS_HAS_FLAT_WEIGHTS] = {UP_TO(22)},
+    [KS_BALANCES_BY_DIFFERENCE] = {UP_TO(21)},
+    [KS_BALANCES_NON_ZERO_REQUESTS] = {UP_TO(22)},
+    [KS_SKIPS_BALANCE_WITHOUT_REQUESTS] = {FROM(33)},
+    [KS_BALANCES_BY_CHANGE] = {FROM(36)},
+    [KS_SCORES_INIT_IMAGES] = {FROM(30)},
+    [KS_COUNTS_ATTACHMENTS] = {FROM(32)},
+    [KS_MATCHES_EMPTY_NAMESPACE_LABELS] = {FROM(34)},
+    [KS_HAS_SPREAD_NODE_POLICIES] = {FROM(26)},
+    [KS_HAS_MIN_DOMAINS] = {FROM(27)},
+    [KS_HAS_SPREAD_LABEL_KEYS] = {FROM(27)},
+    [KS_HAS_SCHEDULING_GATES] = {FROM(27)},
+    [KS_HAS_SIDECARS] = {FROM(29)},
+    [KS_HAS_AFFINITY_LABEL_KEYS] = {FROM(31)},
+    [KS_HAS_POD_LEVEL_RESOURCES] = {FROM(34)},
+    [KS_HAS_OUT_OF_SERVICE_TAINT] = {FROM(26)},
+    [KS_HAS_LONG_GRACE_PERIOD] = {FROM(32)},
+};
+G_STATIC_ASSERT(KS_TRAIT_COUNT <= 64);
+
+KsVersion ks_version(int minor, int patch)
+{
+    KsVersion version = {minor, patch, 0};
+    int release = RELEASE(minor, MIN(patch, KS_LATEST_PATCH));
+    for (size_t trait = 0; trait < KS_TRAIT_COUNT; trait++)
+        if (spans[trait].first <= release && release <= spans[trait].last)
+            version.traits |= KS_BIT(trait);
+    return version;
+}
+
+KsTime ks_version_node_grace_period(const KsVersion *version)
+{
+    return (ks_version_has(version, KS_HAS_LONG_GRACE_PERIOD) ? 50 : 40) * KS_SECOND;
+}

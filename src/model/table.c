@@ -1,0 +1,254 @@
+#include "model/table.h"
+
+#include "base/names.h"
+#include "model/node.h"
+
+/* The scheduler's node tree: zones in order of first appearance, and nodes in order of arrival. */
+typedef struct {
+    KsSym region, zone;
+    GPtrArray *nodes;
+} Zone;
+
+static void free_zone(void *zone)
+{
+    g_ptr_array_unref(((Zone *)zone)->nodes);
+    g_free(zone);
+}
+
+void ks_table_init(KsNodeTable *table)
+{
+    *table = (KsNodeTable){.zones = g_ptr_array_new_with_free_func(free_zone),
+                           .order = g_array_new(false, false, sizeof(KsSlotRun))};
+    const KsSym standard[KS_STANDARD_COLUMNS] = {[KS_CPU] = ks_resource_cpu,
+                                                 [KS_MEMORY] = ks_resource_memory,
+                                                 [KS_STORAGE] = ks_resource_storage,
+                                                 [KS_PODS] = ks_resource_pods};
+    for (size_t i = 0; i < KS_STANDARD_COLUMNS; i++)
+        ks_table_column(table, standard[i]);
+}
+
+void ks_table_clear(KsNodeTable *table)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        g_free(table->columns[i].allocatable);
+        g_free(table->columns[i].requested);
+        g_free(table->columns[i].scored);
+    }
+    g_free(table->columns);
+    g_free(table->blocks);
+    g_free(table->nodes);
+    g_free(table->disk_uses);
+    g_free(table->lowest_priority);
+    g_ptr_array_unref(table->zones);
+    g_array_unref(table->order);
+}
+
+static void size_column(KsNodeTable *table, size_t index)
+{
+    KsColumn *column = &table->columns[index];
+    size_t slots = table->capacity * KS_BLOCK;
+    column->allocatable = g_renew(double, column->allocatable, slots);
+    column->requested = g_renew(double, column->requested, slots);
+    if (index <= KS_MEMORY)
+        column->scored = g_renew(double, column->scored, slots);
+}
+
+static void clear_column(KsColumn *column, size_t slot)
+{
+    column->allocatable[slot] = column->requested[slot] = 0;
+    if (column->scored)
+        column->scored[slot] = 0;
+}
+
+size_t ks_table_column(KsNodeTable *table, KsSym resource)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].name == resource)
+            return i;
+    size_t index = table->column_count++;
+    table->columns = g_renew(KsColumn, table->columns, table->column_count);
+    table->columns[index] = (KsColumn){.name = resource};
+    size_column(table, index);
+    for (size_t slot = 0; slot < table->block_count * KS_BLOCK; slot++) {
+        clear_column(&table->columns[index], slot);
+        if (table->nodes[slot])
+            table->columns[index].allocatable[slot] = (double)ks_amounts_get(table->nodes[slot]->allocatable, resource);
+    }
+    return index;
+}
+
+static void clear_slot(KsNodeTable *table, size_t slot)
+{
+    table->nodes[slot] = NULL;
+    table->disk_uses[slot] = 0;
+    table->lowest_priority[slot] = INT32_MAX;
+    for (size_t i = 0; i < table->column_count; i++)
+        clear_column(&table->columns[i], slot);
+}
+
+static void add_block(KsNodeTable *table)
+{
+    if (table->block_count == table->capacity) {
+        table->capacity = MAX(table->capacity * 4, 1);
+        table->blocks = g_renew(KsBlock, table->blocks, table->capacity);
+        table->nodes = g_renew(KsNode *, table->nodes, table->capacity * KS_BLOCK);
+        table->disk_uses = g_renew(int32_t, table->disk_uses, table->capacity * KS_BLOCK);
+        table->lowest_priority = g_renew(int32_t, table->lowest_priority, table->capacity * KS_BLOCK);
+        for (size_t i = 0; i < table->column_count; i++)
+            size_column(table, i);
+    }
+    size_t block = table->block_count++;
+    table->blocks[block] = (KsBlock){0};
+    for (size_t lane = 0; lane < KS_BLOCK; lane++)
+        clear_slot(table, block * KS_BLOCK + lane);
+}
+
+static void set_bit(uint64_t *word, uint32_t slot, bool on)
+{
+    *word = on ? *word | ks_slot_bit(slot) : *word & ~ks_slot_bit(slot);
+}
+
+static void log_node(KsNodeTable *table, uint32_t slot)
+{
+    ks_block_log_add(&table->blocks[slot / KS_BLOCK].node_log, slot);
+    ks_table_touch(table, slot);
+    table->node_changes++;
+}
+
+static void describe(KsNodeTable *table, const KsNode *node)
+{
+    KsBlock *block = &table->blocks[node->slot / KS_BLOCK];
+    size_t soft = 0;
+    KS_EACH (taint, node->taints)
+        soft += taint->effect == KS_PREFER_NO_SCHEDULE;
+    set_bit(&block->cordoned, node->slot, node->unschedulable);
+    set_bit(&block->tainted, node->slot, node->taints.count > soft);
+    set_bit(&block->soft_tainted, node->slot, soft);
+    set_bit(&block->with_images, node->slot, node->input && node->input->images.count);
+    set_bit(&block->with_nominees, node->slot, node->nominees && node->nominees->len);
+    for (size_t i = 0; i < table->column_count; i++)
+        table->columns[i].allocatable[node->slot] = (double)ks_amounts_get(node->allocatable, table->columns[i].name);
+}
+
+void ks_table_refresh(KsNodeTable *table, const KsNode *node)
+{
+    describe(table, node);
+    log_node(table, node->slot);
+    table->node_edits++;
+}
+
+void ks_table_set_present(KsNodeTable *table, const KsNode *node, bool present)
+{
+    set_bit(&table->blocks[node->slot / KS_BLOCK].present, node->slot, present);
+    table->count = present ? table->count + 1 : table->count - 1;
+    log_node(table, node->slot);
+}
+
+/* Always the lowest free slot, so that trials leave no mark on which node gets which. */
+void ks_table_add(KsNodeTable *table, KsNode *node)
+{
+    while (table->first_open_block < table->block_count && table->blocks[table->first_open_block].taken == UINT64_MAX)
+        table->first_open_block++;
+    if (table->first_open_block == table->block_count)
+        add_block(table);
+    KsBlock *block = &table->blocks[table->first_open_block];
+    node->slot = (uint32_t)(table->first_open_block * KS_BLOCK) + (uint32_t)__builtin_ctzll(~block->taken);
+    block->taken |= ks_slot_bit(node->slot);
+    table->nodes[node->slot] = node;
+    table->disk_uses[node->slot] = node->attachments ? (int32_t)node->attachments->len : 0;
+    describe(table, node);
+    ks_table_set_present(table, node, true);
+}
+
+void ks_table_remove(KsNodeTable *table, KsNode *node)
+{
+    KsBlock *block = &table->blocks[node->slot / KS_BLOCK];
+    ks_table_set_present(table, node, false);
+    uint64_t *sets[] = {&block->taken,        &block->cordoned,    &block->tainted,
+                        &block->soft_tainted, &block->with_images, &block->with_nominees};
+    for (size_t i = 0; i < G_N_ELEMENTS(sets); i++)
+        set_bit(sets[i], node->slot, false);
+    clear_slot(table, node->slot);
+    table->first_open_block = MIN(table->first_open_block, node->slot / KS_BLOCK);
+    table->node_edits++;
+    node->slot = KS_NO_SLOT;
+}
+
+static KsSym old_or_new_label(const KsNode *node, KsSym old, KsSym new)
+{
+    KsSym value = ks_labels_get(node->labels, old);
+    return value ? value : ks_labels_get(node->labels, new);
+}
+
+void ks_table_join_order(KsNodeTable *table, KsNode *node)
+{
+    Zone wanted = {old_or_new_label(node, ks_label_beta_region, ks_label_region),
+                   old_or_new_label(node, ks_label_beta_zone, ks_label_zone), NULL};
+    table->order_stale = true;
+    KS_EACH_PTR (Zone, zone, table->zones)
+        if (zone->region == wanted.region && zone->zone == wanted.zone) {
+            g_ptr_array_add(zone->nodes, node);
+            return;
+        }
+    wanted.nodes = g_ptr_array_new();
+    g_ptr_array_add(wanted.nodes, node);
+    g_ptr_array_add(table->zones, g_memdup2(&wanted, sizeof wanted));
+}
+
+void ks_table_leave_order(KsNodeTable *table, const KsNode *node)
+{
+    table->order_stale = true;
+    KS_EACH_PTR (Zone, zone, table->zones)
+        if (g_ptr_array_remove(zone->nodes, (void *)node)) {
+            if (!zone->nodes->len)
+                g_ptr_array_remove(table->zones, zone);
+            return;
+        }
+}
+
+static GPtrArray *nodes_in_order(const KsNodeTable *table)
+{
+    size_t count = 0, longest = 0;
+    KS_EACH_PTR (Zone, zone, table->zones) {
+        count += zone->nodes->len;
+        longest = MAX(longest, zone->nodes->len);
+    }
+    GPtrArray *nodes = g_ptr_array_sized_new(count);
+    for (size_t rank = 0; rank < longest; rank++)
+        KS_EACH_PTR (Zone, zone, table->zones)
+            if (rank < zone->nodes->len)
+                g_ptr_array_add(nodes, zone->nodes->pdata[rank]);
+    return nodes;
+}
+
+KsSlotRuns ks_table_order(KsNodeTable *table)
+{
+    if (table->order_stale) {
+        g_autoptr(GPtrArray) nodes = nodes_in_order(table);
+        g_array_set_size(table->order, nodes->len);
+        KsSlotRun *runs = (KsSlotRun *)table->order->data;
+        size_t count = 0;
+        for (uint32_t position = 0; position < nodes->len; position++) {
+            uint32_t slot = ((KsNode *)nodes->pdata[position])->slot;
+            if (count && runs[count - 1].first + runs[count - 1].count == slot && slot % KS_BLOCK)
+                runs[count - 1].count++;
+            else
+                runs[count++] = (KsSlotRun){slot, 1, position};
+        }
+        g_array_set_size(table->order, count);
+        table->order_stale = false;
+    }
+    return (KsSlotRuns){(KsSlotRun *)table->order->data, table->order->len};
+}
+
+void ks_table_arrange(KsNodeTable *table)
+{
+    g_autoptr(GPtrArray) nodes = nodes_in_order(table);
+    KS_EACH_PTR (KsNode, node, nodes) {
+        g_assert(!node->pods->len);
+        ks_table_remove(table, node);
+    }
+    KS_EACH_PTR (KsNode, node, nodes)
+        ks_table_add(table, node);
+    table->order_stale = true;
+}

@@ -1,0 +1,248 @@
+#include "model/template.h"
+
+#include "model/cluster.h"
+
+#include <string.h>
+
+static void free_list(void *list)
+{
+    g_ptr_array_unref(list);
+}
+
+void ks_template_index_init(KsTemplateIndex *index)
+{
+    *index = (KsTemplateIndex){.templates = g_hash_table_new(NULL, NULL),
+                               .queries = g_hash_table_new(NULL, NULL),
+                               .all_queries = g_ptr_array_new(),
+                               .templates_with = g_hash_table_new_full(NULL, NULL, NULL, free_list),
+                               .queries_needing = g_hash_table_new_full(NULL, NULL, NULL, free_list),
+                               .broad_queries = g_ptr_array_new()};
+}
+
+void ks_template_index_clear(KsCluster *cluster)
+{
+    KsTemplateIndex *index = &cluster->template_index;
+    KS_EACH_PTR (KsTemplate, template, cluster->templates)
+        g_ptr_array_unref(template->queries);
+    KS_EACH_PTR (KsQuery, query, index->all_queries) {
+        g_ptr_array_unref(query->templates);
+        g_clear_pointer(&query->holders, g_array_unref);
+        g_clear_pointer(&query->budgets, g_ptr_array_unref);
+    }
+    g_hash_table_unref(index->templates);
+    g_hash_table_unref(index->queries);
+    g_ptr_array_unref(index->all_queries);
+    g_hash_table_unref(index->templates_with);
+    g_hash_table_unref(index->queries_needing);
+    g_ptr_array_unref(index->broad_queries);
+}
+
+static GPtrArray *listed_under(KsCluster *cluster, GHashTable *lists, KsLabel label)
+{
+    const void *key = KS_INTERN(cluster->arena, &label);
+    GPtrArray *list = g_hash_table_lookup(lists, key);
+    if (!list) {
+        list = g_ptr_array_new();
+        g_hash_table_insert(lists, (void *)key, list);
+    }
+    return list;
+}
+
+static bool satisfies(KsCluster *cluster, const KsPodSpec *spec, KsPodMatches matches)
+{
+    KS_EACH (match, matches) {
+        bool in_namespace =
+            ks_syms_contain(match->namespaces, spec->namespace) ||
+            (match->namespace_selector &&
+             ks_selector_matches(match->namespace_selector, ks_cluster_namespace_labels(cluster, spec->namespace)));
+        if (!in_namespace || !ks_selector_matches(match->selector, spec->labels))
+            return false;
+    }
+    return true;
+}
+
+static void join(KsTemplate *template, KsQuery *query)
+{
+    g_ptr_array_add(template->queries, query);
+    g_ptr_array_add(query->templates, template);
+    query->placed += template->placed;
+}
+
+static void join_if_matched(KsCluster *cluster, KsTemplate *template, KsQuery *query)
+{
+    if (satisfies(cluster, template->spec, query->matches) && !ks_template_matches(template, query))
+        join(template, query);
+}
+
+bool ks_template_matches(const KsTemplate *template, const KsQuery *query)
+{
+    KS_EACH_PTR (KsQuery, each, template->queries)
+        if (each == query)
+            return true;
+    return false;
+}
+
+/* The `In` requirement that the fewest templates meet, or NULL if there is none. */
+static const KsRequirement *rarest_requirement(KsCluster *cluster, KsPodMatches matches)
+{
+    const KsRequirement *rarest = NULL;
+    size_t fewest = SIZE_MAX;
+    KS_EACH (match, matches)
+        KS_EACH (requirement, match->selector->all) {
+            if (requirement->op != KS_OP_IN)
+                continue;
+            size_t count = 0;
+            KS_EACH (value, requirement->values)
+                count +=
+                    listed_under(cluster, cluster->template_index.templates_with, (KsLabel){requirement->key, *value})
+                        ->len;
+            if (count < fewest) {
+                fewest = count;
+                rarest = requirement;
+            }
+        }
+    return rarest;
+}
+
+static void index_query(KsCluster *cluster, KsQuery *query)
+{
+    KsTemplateIndex *index = &cluster->template_index;
+    KS_EACH (match, query->matches)
+        if (!match->selector)
+            return;
+    const KsRequirement *needed = rarest_requirement(cluster, query->matches);
+    if (!needed) {
+        g_ptr_array_add(index->broad_queries, query);
+        KS_EACH_PTR (KsTemplate, template, cluster->templates)
+            join_if_matched(cluster, template, query);
+        return;
+    }
+    KS_EACH (value, needed->values) {
+        KsLabel label = {needed->key, *value};
+        g_ptr_array_add(listed_under(cluster, index->queries_needing, label), query);
+        const GPtrArray *templates = listed_under(cluster, index->templates_with, label);
+        KS_EACH_PTR (KsTemplate, template, templates)
+            join_if_matched(cluster, template, query);
+    }
+}
+
+static KsQuery *new_query(KsCluster *cluster, KsPodMatches matches)
+{
+    KsQuery *query = KS_NEW(cluster->arena, KsQuery);
+    query->matches = matches;
+    query->templates = g_ptr_array_new();
+    g_ptr_array_add(cluster->template_index.all_queries, query);
+    return query;
+}
+
+KsQuery *ks_query(KsCluster *cluster, KsPodMatches matches)
+{
+    matches = KS_INTERN_LIST(cluster->arena, KsPodMatches, matches.items, matches.count);
+    KsQuery *query = g_hash_table_lookup(cluster->template_index.queries, matches.items);
+    if (!query) {
+        query = new_query(cluster, matches);
+        g_hash_table_insert(cluster->template_index.queries, (void *)matches.items, query);
+        index_query(cluster, query);
+    }
+    return query;
+}
+
+KsQuery *ks_query_in_namespace(KsCluster *cluster, KsSym namespace, const KsSelector *selector)
+{
+    KsPodMatch match = {selector, KS_INTERN_LIST(cluster->arena, KsSyms, &namespace, 1), NULL};
+    return ks_query(cluster, (KsPodMatches){&match, 1});
+}
+
+KsQuery *ks_query_of_template(KsCluster *cluster, KsTemplate *template)
+{
+    if (!template->own) {
+        template->own = new_query(cluster, (KsPodMatches){0});
+        join(template, template->own);
+    }
+    return template->own;
+}
+
+/* The scheduler drops any other name. */
+static bool is_tracked(KsSym resource)
+{
+    return resource == ks_resource_cpu || resource == ks_resource_memory || resource == ks_resource_storage ||
+           strchr(resource, '/') || g_str_has_prefix(resource, "hugepages-") ||
+           g_str_has_prefix(resource, "attachable-volumes-");
+}
+
+static const KsRequests *requests_of(KsCluster *cluster, const KsPodSpec *spec)
+{
+    KsAmounts real = ks_pod_spec_requests(cluster->arena, spec);
+    KsAmounts scored = ks_pod_spec_scored_requests(cluster->arena, spec, false);
+    KsAmounts placed = spec->pod_requests.count ? ks_pod_spec_scored_requests(cluster->arena, spec, true) : scored;
+    g_autofree KsDemand *demands = g_new(KsDemand, real.count + 1);
+    size_t count = 0;
+    demands[count++] = (KsDemand){KS_PODS, 1};
+    KS_EACH (amount, real)
+        if (amount->units > 0 && is_tracked(amount->name))
+            demands[count++] = (KsDemand){ks_table_column(&cluster->table, amount->name), (double)amount->units};
+    KsRequests requests = {.amounts = real,
+                           .columns = KS_INTERN_LIST(cluster->arena, KsDemands, demands, count),
+                           .cpu = ks_amounts_get(real, ks_resource_cpu),
+                           .memory = ks_amounts_get(real, ks_resource_memory),
+                           .scored_cpu = ks_amounts_get(scored, ks_resource_cpu),
+                           .scored_memory = ks_amounts_get(scored, ks_resource_memory),
+                           .placed_cpu = ks_amounts_get(placed, ks_resource_cpu),
+                           .placed_memory = ks_amounts_get(placed, ks_resource_memory),
+                           .scored = scored};
+    return KS_INTERN(cluster->arena, &requests);
+}
+
+static void index_template(KsCluster *cluster, KsTemplate *template)
+{
+    KsTemplateIndex *index = &cluster->template_index;
+    KS_EACH_PTR (KsQuery, query, index->broad_queries)
+        join_if_matched(cluster, template, query);
+    KS_EACH (label, template->spec->labels) {
+        g_ptr_array_add(listed_under(cluster, index->templates_with, *label), template);
+        const GPtrArray *queries = g_hash_table_lookup(index->queries_needing, KS_INTERN(cluster->arena, label));
+        if (queries)
+            KS_EACH_PTR (KsQuery, query, queries)
+                join_if_matched(cluster, template, query);
+    }
+}
+
+static void hold_terms(KsCluster *cluster, KsTemplate *template)
+{
+    KsAffinityTerms terms = template->spec->affinity;
+    template->terms = KS_NEW_ARRAY(cluster->arena, KsQuery *, terms.count);
+    for (size_t i = 0; i < terms.count; i++) {
+        KsQuery *query = template->terms[i] = ks_query(cluster, (KsPodMatches){&terms.items[i].pods, 1});
+        if (!query->holders)
+            query->holders = g_array_new(false, false, sizeof(KsTermHolder));
+        KsTermHolder holder = {template, &terms.items[i]};
+        g_array_append_val(query->holders, holder);
+    }
+}
+
+KsTemplate *ks_template(KsCluster *cluster, const KsPodSpec *spec)
+{
+    spec = KS_INTERN(cluster->arena, spec);
+    KsTemplate *template = g_hash_table_lookup(cluster->template_index.templates, spec);
+    if (template)
+        return template;
+    template = KS_NEW(cluster->arena, KsTemplate);
+    *template = (KsTemplate){.serial = cluster->templates->len,
+                             .spec = spec,
+                             .requests = requests_of(cluster, spec),
+                             .queries = g_ptr_array_new()};
+    g_ptr_array_add(cluster->templates, template);
+    g_hash_table_insert(cluster->template_index.templates, (void *)spec, template);
+    index_template(cluster, template);
+    hold_terms(cluster, template);
+    return template;
+}
+
+void ks_template_count(KsTemplate *template, uint32_t slot, int step, bool terminating)
+{
+    template->placed += (uint32_t)step;
+    KS_EACH_PTR (KsQuery, query, template->queries) {
+        query->placed += (uint32_t)step;
+        query->log[query->changes++ % KS_QUERY_LOG_LENGTH] = (KsQueryChange){slot, (int16_t)step, terminating};
+    }
+}

@@ -1,0 +1,40 @@
+/* One call of a command: what was typed, and where the answer goes. */
+#pragma once
+
+#include "cli/command.h"
+#include "input/input.h"
+#include "report/output.h"
+
+struct KsCall {
+    const char *program; /* How to start this ksim from the user's shell. */
+    const KsCommand *command;
+    KsOutput *out, *err;
+    KsFormat format; /* -o */
+    KsTexts operands;
+    bool wants_help;
+    bool unmet; /* A command sets this when an `expect` failed, for status 1. */
+
+    /* The rest is for call.c alone. */
+    GArray *values;
+    GStrv remaining;
+};
+
+/* -o */
+extern const KsFlag ks_format_flags[];
+
+/* `arguments` are those after the command's name. */
+bool ks_call_parse(KsCall *call, char *const *arguments, GError **error);
+void ks_call_clear(KsCall *call);
+
+/* A flag that the command does not have counts as not given. */
+bool ks_call_has(const KsCall *call, const char *flag);
+/* NULL if it was not given. */
+const char *ks_call_value(const KsCall *call, const char *flag);
+KsTexts ks_call_values(const KsCall *call, const char *flag);
+
+/* These leave the result as it is if the flag was not given. */
+bool ks_call_count(const KsCall *call, const char *flag, size_t least, size_t most, size_t *count, GError **error);
+/* The value's index among `choices`, which end with NULL. */
+bool ks_call_choice(const KsCall *call, const char *flag, const char *const *choices, size_t *index, GError **error);
+/* Fails unless the flag was given. */
+bool ks_call_require(const KsCall *call, const char *flag, GError **error);

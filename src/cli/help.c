@@ -1,0 +1,81 @@
+#include "cli/help.h"
+
+#include "report/table.h"
+
+static const KsColumn term_and_meaning[] = {{0}, {.wraps = true}};
+
+static void heading(KsOutput *out, const char *text)
+{
+    ks_say_nothing(out);
+    ks_say(out, KS_BOLD, "%s", text);
+}
+
+/* A command is never wrapped, so that it can be pasted. */
+static void print_example(KsOutput *out, const KsExample *example)
+{
+    ks_say(out, KS_FAINT, "  # %s", example->purpose);
+    ks_output_spaces(out, 2);
+    ks_output_text(out, example->command);
+    ks_say_nothing(out);
+}
+
+void ks_help_overview(KsOutput *out)
+{
+    ks_say(out, KS_PLAIN,
+           "ksim simulates Kubernetes scheduling: which pods wait, for how long, why, and what ends it.");
+    ks_say_nothing(out);
+    ks_say_labelled(out, KS_BOLD, "Usage:", "ksim COMMAND [ARGUMENT]... [FLAG]...");
+
+    heading(out, "Commands:");
+    g_autoptr(KsTable) table = KS_TABLE_NEW(term_and_meaning);
+    for (const KsCommand *const *command = ks_commands; *command; command++) {
+        ks_table_add(table, KS_PLAIN, (*command)->name);
+        ks_table_add(table, KS_PLAIN, (*command)->summary);
+    }
+    ks_table_print(table, out, 2);
+
+    heading(out, "Examples:");
+    for (size_t i = 0; i < 2; i++)
+        print_example(out, &ks_command_run.examples[i]);
+    ks_say_nothing(out);
+    ks_say(out, KS_PLAIN,
+           "`ksim help COMMAND` gives a command's flags and examples, and `ksim --version` the version.");
+    ks_say(out, KS_PLAIN, "Exit status: 0 done, 1 an `expect` failed, 2 bad usage or input, 3 the system failed.");
+}
+
+static void add_flag(KsTable *table, const KsFlag *flag)
+{
+    char letter[] = {'-', flag->letter, ',', '\0'};
+    ks_table_addf(table, KS_PLAIN, "%3s --%s %s", flag->letter ? letter : "", flag->name,
+                  flag->value ? flag->value : "");
+    ks_table_addf(table, KS_PLAIN, "%s%s", flag->help, flag->repeats ? " (repeatable)" : "");
+}
+
+void ks_help_command(KsOutput *out, const KsCommand *command)
+{
+    g_autoptr(GString) usage = g_string_new(command->name);
+    const char *parts[] = {command->operands, command->usage, command->flags[0] ? "[FLAG]..." : NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (parts[i])
+            g_string_append_printf(usage, " %s", parts[i]);
+    ks_say_labelled(out, KS_BOLD, "Usage:", "ksim %s", usage->str);
+    ks_say_nothing(out);
+    ks_say(out, KS_PLAIN, "%s", command->description);
+    if (g_strcmp0(command->operands, "INPUT...") == 0) {
+        ks_say_nothing(out);
+        ks_say(out, KS_PLAIN,
+               "INPUT is at most one scenario, and any number of Kubernetes manifests, `kubectl get -o yaml|json` "
+               "dumps, directories of them, or - for standard input.");
+    }
+
+    heading(out, "Flags:");
+    g_autoptr(KsTable) table = KS_TABLE_NEW(term_and_meaning);
+    KS_EACH_FLAG(flag, command)
+    add_flag(table, flag);
+    add_flag(table, &(KsFlag){"help", .help = "show this help", .letter = 'h'});
+    ks_table_print(table, out, 2);
+
+    heading(out, "Examples:");
+    for (size_t i = 0; i < G_N_ELEMENTS(command->examples) && command->examples[i].command; i++)
+        print_example(out, &command->examples[i]);
+}

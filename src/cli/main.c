@@ -1,0 +1,91 @@
+/* Finds the command, runs it, and turns the outcome into an exit status. ksim never calls setlocale(), so no locale
+ * changes a number. */
+#include "base/text.h"
+#include "cli/call.h"
+#include "cli/help.h"
+#include "report/prose.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+enum { STATUS_DONE, STATUS_UNMET };
+
+/* For the commands that ksim suggests: in a checkout, it is not on the PATH. */
+static char *program_as_typed(const char *started_as)
+{
+    g_autofree char *here = g_get_current_dir();
+    g_autofree char *prefix = g_strconcat(here, "/", NULL);
+    g_autofree char *on_path = g_find_program_in_path("ksim");
+    if (g_strcmp0(on_path, started_as) == 0)
+        return g_strdup("ksim");
+    if (!g_str_has_prefix(started_as, prefix))
+        return g_strdup(started_as);
+    const char *relative = started_as + strlen(prefix);
+    return g_strconcat(strchr(relative, '/') ? "" : "./", relative, NULL);
+}
+
+static bool help(KsCall *call, const char *topic, GError **error)
+{
+    if (!topic || *topic == '-' || g_str_equal(topic, "help")) {
+        ks_help_overview(call->out);
+        return true;
+    }
+    const KsCommand *command = ks_command_find(topic, error);
+    if (command)
+        ks_help_command(call->out, command);
+    return command != NULL;
+}
+
+static bool dispatch(KsCall *call, char *const *words, GError **error)
+{
+    if (!words[0]) {
+        ks_help_overview(call->err);
+        ks_say_nothing(call->err);
+        return ks_fail(error, KS_ERROR_INPUT, "ksim needs a command");
+    }
+    if (g_strv_contains((const char *[]){"help", "--help", "-h", NULL}, words[0]))
+        return help(call, words[1], error);
+    if (g_strv_contains((const char *[]){"version", "--version", "-V", NULL}, words[0])) {
+        ks_say(call->out, KS_PLAIN, "ksim %s", PACKAGE_VERSION);
+        return true;
+    }
+    if (*words[0] == '-')
+        return ks_fail(error, KS_ERROR_INPUT, "expected a command before %s; `ksim --help` lists them",
+                       ks_excerpt(words[0]).text);
+
+    call->command = ks_command_find(words[0], error);
+    if (!call->command || !ks_call_parse(call, words + 1, error))
+        return false;
+    return call->wants_help ? help(call, words[0], error) : call->command->run(call, error);
+}
+
+/* On one line, with FILE:LINE: first, for editors and for grep. */
+static void print_error(KsOutput *err, const GError *error)
+{
+    g_autofree char *message = ks_text_safe(error->message);
+    if (!g_regex_match_simple("^[^:]+:[0-9]+:|^ksim ", message, 0, 0))
+        ks_print_styled(err, KS_BAD, "ksim: ");
+    ks_output_text(err, message);
+    ks_say_nothing(err);
+}
+
+int main(int argc, char **argv)
+{
+    /* A closed pipe, or a file past its size limit, then fails the write instead of killing the process. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    g_autofree char *program = program_as_typed(argc > 0 ? argv[0] : "ksim");
+    g_autoptr(KsOutput) out = ks_output_standard(STDOUT_FILENO);
+    g_autoptr(KsOutput) err = ks_output_standard(STDERR_FILENO);
+    KsCall call = {.program = program, .out = out, .err = err};
+    g_autoptr(GError) error = NULL;
+    bool done = dispatch(&call, argv + (argc > 0), &error) && ks_output_finish(out, &error);
+    if (!done)
+        print_error(err, error);
+    ks_output_flush(err);
+    ks_call_clear(&call);
+    if (!done)
+        return error->domain == KS_ERROR ? error->code : KS_ERROR_SYSTEM;
+    return call.unmet ? STATUS_UNMET : STATUS_DONE;
+}

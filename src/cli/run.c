@@ -1,0 +1,72 @@
+#include "run/run.h"
+#include "cli/simulation.h"
+#include "report/notes.h"
+#include "report/run.h"
+
+static const KsFlag flags[] = {
+    {"events", .help = "also list what happened, as kubectl get events would"},
+    {"out", "DIR", .help = "write DIR/run.json and DIR/timeline.csv"},
+    {0},
+};
+
+static unsigned what_to_gather(const KsCall *call)
+{
+    unsigned gather = KS_GATHER_REASONS;
+    if (call->format == KS_JSON || ks_call_has(call, "out"))
+        gather |= KS_GATHER_RECORDS;
+    if (ks_call_has(call, "out"))
+        gather |= KS_GATHER_TIMELINE;
+    if (ks_call_has(call, "events"))
+        gather |= KS_GATHER_LOG;
+    return gather;
+}
+
+static void print(const KsCall *call, const KsResult *result, const KsReplay *replay)
+{
+    bool events = ks_call_has(call, "events");
+    if (call->format == KS_JSON) {
+        ks_write_run_json(call->out, result, events);
+    } else if (call->format == KS_CSV) {
+        (events ? ks_write_log_csv : ks_write_workloads_csv)(call->out, result);
+    } else {
+        if (events)
+            ks_print_log(call->out, result->log);
+        ks_print_run(call->out, result, replay);
+    }
+}
+
+static bool run(KsCall *call, GError **error)
+{
+    g_auto(KsSimulation) simulation = {0};
+    if (!ks_simulation_load(&simulation, call, error))
+        return false;
+    g_autoptr(KsRun) running = ks_run_new(simulation.scenario, NULL, error);
+    const KsResult *result = running ? ks_run_finish(running, what_to_gather(call), NULL, error) : NULL;
+    if (!result)
+        return false;
+
+    ks_print_warnings(call->err, result->notes);
+    if (call->format != KS_TABLE)
+        ks_print_unmet(call->err, result->expectations);
+    const char *folder = ks_call_value(call, "out");
+    if (folder && !ks_write_run_folder(folder, result, error))
+        return false;
+    print(call, result, &simulation.replay);
+    call->unmet = !result->expectations_met;
+    return true;
+}
+
+const KsCommand ks_command_run = {
+    .name = "run",
+    .summary = "simulate once: the verdict by workload, then what waited and why",
+    .operands = "INPUT...",
+    .description = "Simulates the cluster once. Gives the verdict for each workload, splits each outage into its "
+                   "timers, and says why what is stuck stays so. The status is 1 if an `expect` fails.",
+    .flags = {flags, ks_format_flags, ks_simulation_flags},
+    .examples = {{"Replay an incident", "ksim run scenarios/zone-outage.yaml"},
+                 {"Lose a zone of a real cluster",
+                  "ksim run cluster.json --set 'events=[{at: 5m, failZone: eu-west-1b}]'"},
+                 {"Will this chart roll out?", "helm template ./chart | ksim run cluster.json --apply -"},
+                 {"List the stuck pods", "ksim run scenario.yaml -o json | jq -r '.pods[] | select(.stuck).name'"}},
+    .run = run,
+};

@@ -1,0 +1,56 @@
+#include "cli/simulation.h"
+
+const KsFlag ks_simulation_flags[] = {
+    {"set", "PATH=VALUE", "change the scenario, as in nodeGroups.general.max=10; VALUE is YAML", .repeats = true},
+    {"policy", "NAME", .help = "use one of the scenario's policies"},
+    {"seed", "N", .help = "the seed of every random choice"},
+    {"duration", "D", .help = "how long to simulate, such as 90m or 7d"},
+    {"apply", "FILE", "kubectl apply these manifests at 0s; - is standard input", .repeats = true},
+    {"namespace", "NAME", "the namespace of objects that name none", .letter = 'n'},
+    {0},
+};
+
+static KsReplay replay_of(const KsCall *call)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    KS_EACH (operand, call->operands) {
+        bool looks_like_flag = **operand == '-' && (*operand)[1];
+        g_autofree char *path = g_strconcat(looks_like_flag ? "./" : "", *operand, NULL);
+        g_strv_builder_add(words, path);
+    }
+    for (const KsFlag *flag = ks_simulation_flags; flag->name; flag++) {
+        g_autofree char *spelled = g_strconcat("--", flag->name, NULL);
+        KsTexts values = ks_call_values(call, flag->name);
+        KS_EACH (value, values)
+            g_strv_builder_add_many(words, spelled, *value, NULL);
+    }
+    return (KsReplay){call->program, g_strv_builder_end(words)};
+}
+
+bool ks_simulation_read(KsSimulation *simulation, const KsCall *call, GError **error)
+{
+    simulation->replay = replay_of(call);
+    simulation->variant = (KsVariant){.policy = ks_call_value(call, "policy"),
+                                      .sets = ks_call_values(call, "set"),
+                                      .seed = ks_call_value(call, "seed"),
+                                      .duration = ks_call_value(call, "duration")};
+    KsInputOptions options = {
+        .paths = call->operands, .apply = ks_call_values(call, "apply"), .namespace = ks_call_value(call, "namespace")};
+    simulation->input = ks_input_load(&options, error);
+    return simulation->input != NULL;
+}
+
+bool ks_simulation_load(KsSimulation *simulation, const KsCall *call, GError **error)
+{
+    if (!ks_simulation_read(simulation, call, error))
+        return false;
+    simulation->scenario = ks_input_lower(simulation->input, &simulation->variant, error);
+    return simulation->scenario != NULL;
+}
+
+void ks_simulation_clear(KsSimulation *simulation)
+{
+    g_clear_pointer(&simulation->scenario, ks_scenario_free);
+    g_clear_pointer(&simulation->input, ks_input_free);
+    g_clear_pointer(&simulation->replay.arguments, g_strfreev);
+}

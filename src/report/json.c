@@ -1,0 +1,166 @@
+#include "report/json.h"
+
+#include "report/number.h"
+
+#include <inttypes.h>
+#include <json.h>
+#include <math.h>
+
+/* JSON lets DEL and the C1 controls stand as they are, but a terminal obeys them. */
+static void write_escaped(KsOutput *out, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    json_object *string = json_object_new_string(valid);
+    const char *quoted = json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE);
+    for (const char *at = quoted + 1; at[1]; at = g_utf8_next_char(at)) {
+        char escape[sizeof "\\u0000"];
+        gunichar character = g_utf8_get_char(at);
+        if (g_unichar_iscntrl(character))
+            ks_output_write(out, escape, (size_t)g_snprintf(escape, sizeof escape, "\\u%04x", character));
+        else
+            ks_output_write(out, at, (size_t)(g_utf8_next_char(at) - at));
+    }
+    json_object_put(string);
+}
+
+/* What goes between the quotes. Nearly every text is a Kubernetes name, which needs no escapes. */
+static void write_contents(KsOutput *out, const char *text)
+{
+    const char *end = text;
+    while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+        end++;
+    if (*end)
+        write_escaped(out, text);
+    else
+        ks_output_write(out, text, (size_t)(end - text));
+}
+
+static bool in_list(const KsJson *json)
+{
+    return json->lists & KS_BIT(json->depth);
+}
+
+static bool takes_lines(const KsJson *json)
+{
+    return json->depth == 1 || (json->depth == 2 && in_list(json));
+}
+
+static void new_line(const KsJson *json, int depth)
+{
+    ks_output_write(json->out, "\n    ", 1 + 2 * (size_t)depth);
+}
+
+static void begin_value(KsJson *json, const char *key)
+{
+    if (!json->first)
+        ks_output_write(json->out, ", ", takes_lines(json) ? 1 : 2);
+    json->first = false;
+    if (takes_lines(json))
+        new_line(json, json->depth);
+    if (key) {
+        ks_output_write(json->out, "\"", 1);
+        write_contents(json->out, key);
+        ks_output_write(json->out, "\": ", 3);
+    }
+}
+
+static void open_container(KsJson *json, const char *key, bool list)
+{
+    begin_value(json, key);
+    ks_output_write(json->out, list ? "[" : "{", 1);
+    json->depth++;
+    json->lists = list ? json->lists | KS_BIT(json->depth) : json->lists & ~KS_BIT(json->depth);
+    json->first = true;
+}
+
+KsJson ks_json_begin(KsOutput *out, const char *format)
+{
+    KsJson json = {.out = out, .first = true};
+    ks_json_object(&json, NULL);
+    ks_json_string(&json, "format", format);
+    return json;
+}
+
+void ks_json_object(KsJson *json, const char *key)
+{
+    open_container(json, key, false);
+}
+
+void ks_json_list(KsJson *json, const char *key)
+{
+    open_container(json, key, true);
+}
+
+void ks_json_close(KsJson *json)
+{
+    if (takes_lines(json) && !json->first)
+        new_line(json, json->depth - 1);
+    ks_output_write(json->out, in_list(json) ? "]" : "}", 1);
+    json->first = false;
+    if (--json->depth == 0)
+        new_line(json, 0);
+}
+
+void ks_json_raw(KsJson *json, const char *key, const char *value)
+{
+    begin_value(json, key);
+    ks_output_text(json->out, value);
+}
+
+void ks_json_null(KsJson *json, const char *key)
+{
+    ks_json_raw(json, key, "null");
+}
+
+void ks_json_bool(KsJson *json, const char *key, bool value)
+{
+    ks_json_raw(json, key, value ? "true" : "false");
+}
+
+void ks_json_integer(KsJson *json, const char *key, int64_t value)
+{
+    ks_json_raw(json, key, ks_integer(value).text);
+}
+
+void ks_json_unsigned(KsJson *json, const char *key, uint64_t value)
+{
+    KsNumberText number;
+    g_snprintf(number.text, sizeof number.text, "%" PRIu64, value);
+    ks_json_raw(json, key, number.text);
+}
+
+void ks_json_number(KsJson *json, const char *key, double value)
+{
+    ks_json_raw(json, key, isfinite(value) ? ks_decimal(value).text : "null");
+}
+
+void ks_json_time(KsJson *json, const char *key, KsTime time)
+{
+    ks_json_raw(json, key, time < KS_NEVER ? ks_exact_seconds(time).text : "null");
+}
+
+void ks_json_string(KsJson *json, const char *key, const char *text)
+{
+    ks_json_name(json, key, NULL, text);
+}
+
+void ks_json_strings(KsJson *json, const char *key, KsSyms texts)
+{
+    ks_json_list(json, key);
+    KS_EACH (text, texts)
+        ks_json_string(json, NULL, *text);
+    ks_json_close(json);
+}
+
+void ks_json_name(KsJson *json, const char *key, const char *namespace, const char *name)
+{
+    ks_json_raw(json, key, name ? "\"" : "null");
+    if (!name)
+        return;
+    if (namespace) {
+        write_contents(json->out, namespace);
+        ks_output_write(json->out, "/", 1);
+    }
+    write_contents(json->out, name);
+    ks_output_write(json->out, "\"", 1);
+}

@@ -1,0 +1,69 @@
+#include "report/notes.h"
+
+#include "report/number.h"
+#include "report/prose.h"
+
+enum { MOST_WARNINGS = 8, MOST_ASSUMPTIONS = 3 };
+
+const char *ks_note_kind_name(KsNoteKind kind)
+{
+    static const char *const names[] = {[KS_NOTE_READ] = "read",
+                                        [KS_NOTE_INFERRED] = "inferred",
+                                        [KS_NOTE_ASSUMED] = "assumed",
+                                        [KS_NOTE_IGNORED] = "ignored",
+                                        [KS_NOTE_WARNING] = "warning"};
+    return names[kind];
+}
+
+size_t ks_notes_count(KsNoteList notes, KsNoteKind kind)
+{
+    size_t count = 0;
+    KS_EACH (note, notes)
+        count += note->kind == kind;
+    return count;
+}
+
+void ks_print_warnings(KsOutput *err, KsNoteList notes)
+{
+    size_t count = 0;
+    KS_EACH (note, notes)
+        if (note->kind == KS_NOTE_WARNING && ++count <= MOST_WARNINGS)
+            ks_say_labelled(err, KS_DOUBTFUL, "warning:", "%s", note->text);
+    if (count > MOST_WARNINGS)
+        ks_say_labelled(err, KS_DOUBTFUL, "warning:", "and %s more, which -o json lists",
+                        ks_count(count - MOST_WARNINGS).text);
+    ks_output_flush(err);
+}
+
+/* The last are shown, since those are the ones that the run itself drew on. */
+void ks_print_assumptions(KsOutput *out, KsNoteList notes)
+{
+    size_t count = ks_notes_count(notes, KS_NOTE_ASSUMED), seen = 0;
+    g_autoptr(GString) text = g_string_new(NULL);
+    KS_EACH (note, notes)
+        if (note->kind == KS_NOTE_ASSUMED && ++seen + MOST_ASSUMPTIONS > count)
+            g_string_append_printf(text, "%s%s", text->len ? "; " : "", note->text);
+    if (count > MOST_ASSUMPTIONS)
+        g_string_append_printf(text, "; and %s more: see ksim validate", ks_count(count - MOST_ASSUMPTIONS).text);
+    if (count > 0)
+        ks_say(out, KS_FAINT, "Assumed: %s.", text->str);
+}
+
+void ks_json_notes(KsJson *json, KsNoteList notes)
+{
+    ks_json_list(json, "warnings");
+    KS_EACH (note, notes)
+        if (note->kind == KS_NOTE_WARNING)
+            ks_json_string(json, NULL, note->text);
+    ks_json_close(json);
+
+    ks_json_list(json, "notes");
+    KS_EACH (note, notes) {
+        ks_json_object(json, NULL);
+        ks_json_string(json, "kind", ks_note_kind_name(note->kind));
+        ks_json_string(json, "text", note->text);
+        ks_json_string(json, "remedy", note->remedy);
+        ks_json_close(json);
+    }
+    ks_json_close(json);
+}

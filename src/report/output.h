@@ -1,0 +1,38 @@
+/* Where results go: a standard stream, or a file that appears only once it is whole. A failed write is remembered, so
+ * writers need check nothing before ks_output_finish(). */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct KsOutput KsOutput;
+
+typedef enum { KS_TABLE, KS_JSON, KS_CSV } KsFormat;
+
+/* What the reader's screen can show. */
+typedef struct {
+    size_t width;
+    bool measured; /* The width is a terminal's, or that of COLUMNS, and not the default. */
+    bool terminal, colour;
+} KsScreen;
+
+/* For STDOUT_FILENO or STDERR_FILENO. */
+KsOutput *ks_output_standard(int descriptor);
+/* Writes beside `path`, under a temporary name. NULL on failure. */
+KsOutput *ks_output_file(const char *path, GError **error);
+/* The same, for a file of a folder that is made if need be. */
+KsOutput *ks_output_file_in(const char *folder, const char *name, GError **error);
+/* Flushes, and gives a file its name. A closed pipe is no failure: its reader has seen enough. */
+bool ks_output_finish(KsOutput *out, GError **error);
+/* For two files that belong together: if either could not be written, neither appears. */
+bool ks_output_finish_both(KsOutput *first, KsOutput *second, GError **error);
+/* Discards a file that was not finished. */
+void ks_output_free(KsOutput *out);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsOutput, ks_output_free)
+
+KsScreen ks_output_screen(const KsOutput *out);
+
+/* These write the bytes as they are. Users' text goes through prose.h, table.h, json.h or csv.h instead. */
+void ks_output_write(KsOutput *out, const char *bytes, size_t count);
+void ks_output_text(KsOutput *out, const char *text);
+void ks_output_spaces(KsOutput *out, size_t count);
+void ks_output_flush(KsOutput *out);

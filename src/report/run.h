@@ -1,0 +1,27 @@
+/* The result of one run, in each format. */
+#pragma once
+
+#include "report/json.h"
+#include "report/replay.h"
+#include "run/result.h"
+
+/* The summary. Needs KS_GATHER_REASONS. */
+void ks_print_run(KsOutput *out, const KsResult *result, const KsReplay *replay);
+/* The expectations that failed. */
+void ks_print_unmet(KsOutput *out, KsExpectationResults expectations);
+/* As `kubectl get events`, with an empty line after it. */
+void ks_print_log(KsOutput *out, KsLog log);
+
+void ks_write_run_json(KsOutput *out, const KsResult *result, bool with_log);
+void ks_write_workloads_csv(KsOutput *out, const KsResult *result);
+void ks_write_log_csv(KsOutput *out, const KsResult *result);
+/* run.json and timeline.csv. */
+bool ks_write_run_folder(const char *folder, const KsResult *result, GError **error);
+
+/* Parts that other documents share. */
+void ks_json_summary(KsJson *json, const char *key, const KsSummary *summary);
+void ks_json_workload(KsJson *json, const KsWorkloadResult *workload);
+void ks_json_pod(KsJson *json, const char *key, const KsPodResult *pod);
+void ks_json_groups(KsJson *json, KsGroupsReasons groups);
+/* "scenario", "kubernetes", "autoscaler", "seed" and "duration". */
+void ks_json_setting(KsJson *json, const KsScenario *scenario);

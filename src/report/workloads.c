@@ -1,0 +1,213 @@
+#include "report/workloads.h"
+
+#include "report/fold.h"
+#include "report/number.h"
+#include "report/wording.h"
+
+enum { MOST_ROWS = 10, MOST_WHYS = 3, MOST_GROUPS = 3, MOST_OUTAGES = 2, MOST_PHASES = 8, SPARK_CELLS = 18 };
+
+#define BY_LARGER(a, b) \
+    if ((a) != (b))     \
+    return (a) > (b) ? -1 : 1
+
+static int worst_first(const void *left, const void *right)
+{
+    const KsWorkloadResult *a = *(void *const *)left, *b = *(void *const *)right;
+    BY_LARGER(a->verdict == KS_VERDICT_STUCK, b->verdict == KS_VERDICT_STUCK);
+    BY_LARGER(a->stuck_pods > 0, b->stuck_pods > 0);
+    BY_LARGER(a->verdict, b->verdict);
+    BY_LARGER(a->missing_replica_seconds, b->missing_replica_seconds);
+    BY_LARGER(a->max_pending, b->max_pending);
+    return 0;
+}
+
+GPtrArray *ks_troubled_workloads(const KsResult *result)
+{
+    GPtrArray *troubled = g_ptr_array_new();
+    KS_EACH (workload, result->workloads)
+        if (workload->verdict != KS_VERDICT_UNAFFECTED || workload->pods_that_waited > 0 ||
+            workload->pending_at_end > 0)
+            g_ptr_array_add(troubled, (void *)workload);
+    g_ptr_array_sort(troubled, worst_first);
+    return troubled;
+}
+
+/* Each cell shows the worst of its stretch of time, so that no dip is too short to see. */
+static char *sparkline(KsLevels levels, KsTime duration)
+{
+    static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█", " "};
+    enum { FULL = 7, NOT_YET = 8 };
+    GString *line = g_string_new(NULL);
+    size_t first = 0;
+    for (KsTime cell = 0; cell < SPARK_CELLS; cell++) {
+        KsTime from = duration * cell / SPARK_CELLS, to = MAX(duration * (cell + 1) / SPARK_CELLS, from + 1);
+        while (first + 1 < levels.count && levels.items[first + 1].from <= from)
+            first++;
+        int64_t bar = NOT_YET;
+        for (const KsLevel *level = levels.items + first; level < levels.items + levels.count && level->from < to;
+             level++) {
+            int64_t serving = level->serving, desired = level->desired;
+            bar = MIN(bar, serving >= desired ? FULL : MAX(serving * FULL / desired, serving > 0));
+        }
+        g_string_append(line, bars[bar]);
+    }
+    return g_string_free(line, false);
+}
+
+static void add_verdict(KsTable *table, KsVerdict verdict)
+{
+    static const KsStyle styles[] = {
+        [KS_VERDICT_RECOVERED] = KS_GOOD, [KS_VERDICT_WAITING] = KS_DOUBTFUL, [KS_VERDICT_STUCK] = KS_BAD};
+    ks_table_add(table, styles[verdict], verdict == KS_VERDICT_STUCK ? "STUCK" : ks_verdict_name(verdict));
+}
+
+static void add_pending(KsTable *table, const KsWorkloadResult *workload)
+{
+    size_t waited = MAX(workload->pods_that_waited, workload->pending_at_end);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (workload->stuck_pods > 0 && workload->stuck_pods < waited)
+        ks_list_add(text, "%s (%s stuck)", ks_count(waited).text, ks_count(workload->stuck_pods).text);
+    else
+        ks_list_add(text, "%s%s", ks_count(waited).text, workload->stuck_pods > 0 ? " stuck" : "");
+    if (waited > 0)
+        ks_list_add(text, "%s%s%s", waited > 1 ? "to " : "", ks_span(workload->max_pending).text,
+                    workload->pending_at_end == waited ? "+" : "");
+    ks_table_add(table, workload->stuck_pods > 0 ? KS_BAD : KS_PLAIN, text->str);
+}
+
+static void print_rest(KsOutput *out, const GPtrArray *troubled)
+{
+    size_t counts[KS_VERDICT_STUCK + 1] = {0};
+    for (size_t i = MOST_ROWS; i < troubled->len; i++)
+        counts[((const KsWorkloadResult *)troubled->pdata[i])->verdict]++;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (int verdict = KS_VERDICT_STUCK; verdict >= 0; verdict--)
+        if (counts[verdict] > 0)
+            ks_list_add(list, "%s %s", ks_count(counts[verdict]).text,
+                        verdict == KS_VERDICT_UNAFFECTED ? "whose pods waited" : ks_verdict_name((KsVerdict)verdict));
+    if (list->len > 0)
+        ks_say(out, KS_FAINT, "Not shown: %s. -o csv lists every workload.", list->str);
+}
+
+void ks_print_workloads(KsOutput *out, const GPtrArray *troubled, KsTime duration)
+{
+    static const KsColumn columns[] = {
+        {"WORKLOAD", .shortens = true},  {"KIND", .optional = 5}, {.title = "VERDICT"},
+        {"LOWEST", .optional = 3},       {.title = "END"},        {"DEGRADED", .optional = 1},
+        {"PENDING PODS", .optional = 2}, {"READY", .optional = 4}};
+    g_autoptr(KsTable) table = KS_TABLE_NEW(columns);
+    for (size_t i = 0; i < MIN(troubled->len, MOST_ROWS); i++) {
+        const KsWorkloadResult *workload = troubled->pdata[i];
+        g_autofree char *ready = sparkline(workload->levels, duration);
+        ks_table_add(table, KS_PLAIN, workload->name);
+        ks_table_add(table, KS_PLAIN, workload->kind);
+        add_verdict(table, workload->verdict);
+        ks_table_addf(table, KS_PLAIN, "%d/%d", workload->lowest.serving, workload->lowest.desired);
+        ks_table_addf(table, KS_PLAIN, "%d/%d", workload->ready_at_end, workload->desired);
+        ks_table_addf(table, KS_PLAIN, "%s%s", ks_span(workload->degraded).text,
+                      workload->verdict >= KS_VERDICT_WAITING ? "+" : "");
+        add_pending(table, workload);
+        ks_table_add(table, KS_PLAIN, ready);
+    }
+    ks_table_print(table, out, 0);
+    print_rest(out, troubled);
+}
+
+/* Two workloads have the same reason if their sentences differ only in the pod's name. */
+static KsFolds *fold_whys(const GPtrArray *troubled)
+{
+    KsFolds *folds = ks_folds_new();
+    KS_EACH_PTR (const KsWorkloadResult, workload, troubled) {
+        if (!workload->why)
+            continue;
+        g_autoptr(GString) key = g_string_new(workload->why);
+        if (workload->telling_pod)
+            g_string_replace(key, workload->telling_pod, "", 0);
+        ks_folds_add(folds, key->str, workload->name, workload);
+    }
+    return folds;
+}
+
+void ks_print_whys(KsOutput *out, const GPtrArray *troubled)
+{
+    g_autoptr(KsFolds) folds = fold_whys(troubled);
+    for (size_t i = 0; i < MIN(folds->all->len, MOST_WHYS); i++) {
+        const KsFold *fold = folds->all->pdata[i];
+        const KsWorkloadResult *workload = fold->item;
+        ks_say_nothing(out);
+        ks_say(out, KS_PLAIN, "%s", workload->why);
+        if (workload->groups.count > 0) {
+            ks_say(out, KS_PLAIN, "  The autoscaler, of each group:");
+            ks_print_groups(out, workload->groups, MOST_GROUPS, 4);
+        }
+        if (fold->count > 1) {
+            g_autofree char *others = ks_list_some(fold->names + 1, 1, fold->count - 1);
+            ks_say(out, KS_PLAIN, "  The same holds for %s.", others);
+        }
+    }
+    if (folds->all->len > MOST_WHYS)
+        ks_say(out, KS_FAINT, "-o csv gives %s.", ks_count_of(folds->all->len - MOST_WHYS, "more reason").text);
+}
+
+static void add_phase(KsTable *table, const KsOutagePhase *phase, size_t times, bool goes_on)
+{
+    ks_table_addf(table, KS_PLAIN, "%s%s", ks_span(phase->length).text, goes_on ? "+" : "");
+    if (times > 1)
+        ks_table_addf(table, KS_PLAIN, "%s, %s times", ks_cause_words(phase->cause), ks_count(times).text);
+    else
+        ks_table_add(table, KS_PLAIN, ks_cause_words(phase->cause));
+    ks_table_addf(table, KS_PLAIN, "%s%s%s%s", phase->detail ? phase->detail : "",
+                  phase->detail && phase->timer ? "; " : "", phase->timer ? phase->timer : "",
+                  phase->timer && phase->assumed ? " (assumed)" : "");
+}
+
+/* An outage that went round and round has a line for each cause, with its total and its latest detail. */
+static void add_phases_by_cause(KsTable *table, KsOutagePhases phases)
+{
+    KsOutagePhase totals[KS_CAUSE_COUNT] = {0};
+    size_t times[KS_CAUSE_COUNT] = {0};
+    KS_EACH (phase, phases) {
+        KsTime before = totals[phase->cause].length;
+        totals[phase->cause] = *phase;
+        totals[phase->cause].length += before;
+        times[phase->cause]++;
+    }
+    KS_EACH (phase, phases) {
+        if (times[phase->cause] > 0)
+            add_phase(table, &totals[phase->cause], times[phase->cause], false);
+        times[phase->cause] = 0;
+    }
+}
+
+static void print_outage(KsOutput *out, const KsWorkloadResult *workload, KsTime duration)
+{
+    static const KsColumn columns[] = {{0}, {0}, {.wraps = true}};
+    g_autoptr(KsTable) table = KS_TABLE_NEW(columns);
+    KsOutagePhases phases = workload->worst->phases;
+    bool goes_on = workload->verdict >= KS_VERDICT_WAITING && workload->worst->to >= duration;
+    if (phases.count > MOST_PHASES)
+        add_phases_by_cause(table, phases);
+    else
+        KS_EACH (phase, phases)
+            add_phase(table, phase, 1, goes_on && phase + 1 == phase_end);
+    ks_say_nothing(out);
+    ks_say(out, KS_PLAIN, "%s, the slowest replica, from %s:", workload->name, ks_span(workload->worst->from).text);
+    ks_table_print(table, out, 2);
+}
+
+void ks_print_outages(KsOutput *out, const GPtrArray *troubled, KsTime duration)
+{
+    g_autoptr(KsFolds) folds = ks_folds_new();
+    KS_EACH_PTR (const KsWorkloadResult, workload, troubled) {
+        /* Its `why` has said all that a single phase could. */
+        if (!workload->worst || workload->worst->phases.count < (workload->why ? 2 : 1))
+            continue;
+        g_autoptr(GString) causes = g_string_new(NULL);
+        KS_EACH (phase, workload->worst->phases)
+            g_string_append_c(causes, (char)('a' + phase->cause));
+        if (ks_folds_add(folds, causes->str, workload->name, workload)->count == 1)
+            print_outage(out, workload, duration);
+        if (folds->all->len == MOST_OUTAGES)
+            return;
+    }
+}

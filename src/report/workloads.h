@@ -1,0 +1,14 @@
+/* The part of a summary that is about workloads. Each needs KS_GATHER_REASONS. */
+#pragma once
+
+#include "report/output.h"
+#include "run/result.h"
+
+/* Those that lost a replica or had a pod wait, worst first, as KsWorkloadResult. The caller frees the array. */
+GPtrArray *ks_troubled_workloads(const KsResult *result);
+
+void ks_print_workloads(KsOutput *out, const GPtrArray *troubled, KsTime duration);
+/* Why the worst are still short, or still have pods pending. */
+void ks_print_whys(KsOutput *out, const GPtrArray *troubled);
+/* The longest outages, split into their timers. */
+void ks_print_outages(KsOutput *out, const GPtrArray *troubled, KsTime duration);

@@ -1,8 +1,8 @@
 #include "cli/help.h"
 
-#include "report/table.h"
+#include "report/grid.h"
 
-static const KsColumn term_and_meaning[] = {{0}, {.wraps = true}};
+static const KsGridColumn term_and_meaning[] = {{0}, {.wraps = true}};
 
 static void heading(KsOutput *out, const char *text)
 {
@@ -27,12 +27,12 @@ void ks_help_overview(KsOutput *out)
     ks_say_labelled(out, KS_BOLD, "Usage:", "ksim COMMAND [ARGUMENT]... [FLAG]...");
 
     heading(out, "Commands:");
-    g_autoptr(KsTable) table = KS_TABLE_NEW(term_and_meaning);
+    g_autoptr(KsGrid) grid = KS_GRID_NEW(term_and_meaning);
     for (const KsCommand *const *command = ks_commands; *command; command++) {
-        ks_table_add(table, KS_PLAIN, (*command)->name);
-        ks_table_add(table, KS_PLAIN, (*command)->summary);
+        ks_grid_add(grid, KS_PLAIN, (*command)->name);
+        ks_grid_add(grid, KS_PLAIN, (*command)->summary);
     }
-    ks_table_print(table, out, 2);
+    ks_grid_print(grid, out, 2);
 
     heading(out, "Examples:");
     for (size_t i = 0; i < 2; i++)
@@ -43,12 +43,11 @@ void ks_help_overview(KsOutput *out)
     ks_say(out, KS_PLAIN, "Exit status: 0 done, 1 an `expect` failed, 2 bad usage or input, 3 the system failed.");
 }
 
-static void add_flag(KsTable *table, const KsFlag *flag)
+static void add_flag(KsGrid *grid, const KsFlag *flag)
 {
     char letter[] = {'-', flag->letter, ',', '\0'};
-    ks_table_addf(table, KS_PLAIN, "%3s --%s %s", flag->letter ? letter : "", flag->name,
-                  flag->value ? flag->value : "");
-    ks_table_addf(table, KS_PLAIN, "%s%s", flag->help, flag->repeats ? " (repeatable)" : "");
+    ks_grid_addf(grid, KS_PLAIN, "%3s --%s %s", flag->letter ? letter : "", flag->name, flag->value ? flag->value : "");
+    ks_grid_addf(grid, KS_PLAIN, "%s%s", flag->help, flag->repeats ? " (repeatable)" : "");
 }
 
 void ks_help_command(KsOutput *out, const KsCommand *command)
@@ -69,11 +68,11 @@ void ks_help_command(KsOutput *out, const KsCommand *command)
     }
 
     heading(out, "Flags:");
-    g_autoptr(KsTable) table = KS_TABLE_NEW(term_and_meaning);
+    g_autoptr(KsGrid) grid = KS_GRID_NEW(term_and_meaning);
     KS_EACH_FLAG(flag, command)
-    add_flag(table, flag);
-    add_flag(table, &(KsFlag){"help", .help = "show this help", .letter = 'h'});
-    ks_table_print(table, out, 2);
+    add_flag(grid, flag);
+    add_flag(grid, &(KsFlag){"help", .help = "show this help", .letter = 'h'});
+    ks_grid_print(grid, out, 2);
 
     heading(out, "Examples:");
     for (size_t i = 0; i < G_N_ELEMENTS(command->examples) && command->examples[i].command; i++)

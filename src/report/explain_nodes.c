@@ -93,29 +93,29 @@ static char *refusal_words(const KsExplainedNode *node)
     return g_strdup_printf("%s: %s%s%s", reasons, first->subject, has_value ? "=" : "", has_value ? first->value : "");
 }
 
-static void add_detail(KsTable *table, const char *about, const char *text)
+static void add_detail(KsGrid *grid, const char *about, const char *text)
 {
-    ks_table_add(table, KS_PLAIN, NULL);
-    ks_table_add(table, KS_PLAIN, NULL);
-    ks_table_addf(table, KS_PLAIN, "%s: %s", about, text);
+    ks_grid_add(grid, KS_PLAIN, NULL);
+    ks_grid_add(grid, KS_PLAIN, NULL);
+    ks_grid_addf(grid, KS_PLAIN, "%s: %s", about, text);
 }
 
-static void add_refusal(KsTable *table, const KsFold *fold, bool nearest)
+static void add_refusal(KsGrid *grid, const KsFold *fold, bool nearest)
 {
     const KsExplainedNode *node = fold->item;
     g_autofree char *names = ks_fold_names(fold), *words = refusal_words(node);
-    ks_table_add(table, nearest ? KS_BOLD : KS_PLAIN, names);
-    ks_table_add(table, KS_PLAIN, ks_plugin_name(node->verdict->refusal.plugin));
-    ks_table_add(table, nearest ? KS_BOLD : KS_PLAIN, words);
+    ks_grid_add(grid, nearest ? KS_BOLD : KS_PLAIN, names);
+    ks_grid_add(grid, KS_PLAIN, ks_plugin_name(node->verdict->refusal.plugin));
+    ks_grid_add(grid, nearest ? KS_BOLD : KS_PLAIN, words);
     KsShortfalls shortfalls = shortfalls_of(node->verdict);
     KS_EACH (shortfall, shortfalls) {
         g_autofree char *numbers = shortfall_words(shortfall);
         g_autofree char *where = g_strconcat("on ", node->name, NULL);
-        add_detail(table, where, numbers);
+        add_detail(grid, where, numbers);
     }
     /* The message has already said so of every node where it is hopeless. */
     if (node->verdict->preemption && !node->verdict->refusal.unresolvable)
-        add_detail(table, "preemption", node->verdict->preemption);
+        add_detail(grid, "preemption", node->verdict->preemption);
 }
 
 void ks_print_refusals(KsOutput *out, const KsExplanation *explanation)
@@ -130,18 +130,18 @@ void ks_print_refusals(KsOutput *out, const KsExplanation *explanation)
         ks_folds_add(folds, chosen ? "" : words, node->name, node);
     }
 
-    static const KsColumn columns[] = {
+    static const KsGridColumn columns[] = {
         {"REFUSED BY", .shortens = true}, {"FILTER", .optional = 1}, {"WHY, NEAREST MISS FIRST", .wraps = true}};
-    g_autoptr(KsTable) table = KS_TABLE_NEW(columns);
+    g_autoptr(KsGrid) grid = KS_GRID_NEW(columns);
     bool scheduled = explanation->outcome == KS_OUTCOME_SCHEDULED;
     size_t shown = MIN(folds->all->len, scheduled ? MOST_REFUSALS_IF_SCHEDULED : MOST_REFUSALS), left = nodes->len;
     for (size_t i = 0; i < shown; i++) {
         const KsFold *fold = folds->all->pdata[i];
-        add_refusal(table, fold, i == 0 && !scheduled);
+        add_refusal(grid, fold, i == 0 && !scheduled);
         left -= fold->count;
     }
     ks_say_nothing(out);
-    ks_table_print(table, out, 0);
+    ks_grid_print(grid, out, 0);
     if (left > 0)
         ks_say(out, KS_FAINT, "And %s, for %s. -o csv lists every node.", ks_count_of(left, "more node").text,
                ks_count_of(folds->all->len - shown, "other reason").text);
@@ -169,25 +169,25 @@ static const KsNodeVerdict *verdict_of(const KsFolds *folds, size_t index)
 static void print_score_table(KsOutput *out, const KsFolds *folds)
 {
     size_t shown = MIN(folds->all->len, MOST_SCORED);
-    KsColumn columns[1 + MOST_SCORED] = {{"SCORES, WEIGHTED", .shortens = true}};
+    KsGridColumn columns[1 + MOST_SCORED] = {{"SCORES, WEIGHTED", .shortens = true}};
     g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < shown; i++) {
         g_ptr_array_add(titles, ks_fold_names(folds->all->pdata[i]));
-        columns[1 + i] = (KsColumn){titles->pdata[i], .right = true, .shortens = true, .optional = (int)i};
+        columns[1 + i] = (KsGridColumn){titles->pdata[i], .right = true, .shortens = true, .optional = (int)i};
     }
-    g_autoptr(KsTable) table = ks_table_new(columns, 1 + shown);
+    g_autoptr(KsGrid) grid = ks_grid_new(columns, 1 + shown);
     for (KsPluginId plugin = 0; plugin < KS_PLUGIN_COUNT; plugin++) {
         if (verdict_of(folds, 0)->scores[plugin] < 0)
             continue;
-        ks_table_add(table, KS_PLAIN, ks_plugin_name(plugin));
+        ks_grid_add(grid, KS_PLAIN, ks_plugin_name(plugin));
         for (size_t i = 0; i < shown; i++)
-            ks_table_add(table, KS_PLAIN, ks_integer(verdict_of(folds, i)->scores[plugin]).text);
+            ks_grid_add(grid, KS_PLAIN, ks_integer(verdict_of(folds, i)->scores[plugin]).text);
     }
-    ks_table_add(table, KS_BOLD, "total");
+    ks_grid_add(grid, KS_BOLD, "total");
     for (size_t i = 0; i < shown; i++)
-        ks_table_add(table, KS_BOLD, ks_integer(verdict_of(folds, i)->score).text);
+        ks_grid_add(grid, KS_BOLD, ks_integer(verdict_of(folds, i)->score).text);
     ks_say_nothing(out);
-    ks_table_print(table, out, 0);
+    ks_grid_print(grid, out, 0);
     if (folds->all->len > shown)
         ks_say(out, KS_FAINT, "Those are the best of %s different scores. -o csv lists every node.",
                ks_count(folds->all->len).text);

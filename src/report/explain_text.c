@@ -21,38 +21,38 @@ static void print_answer(KsOutput *out, const KsExplanation *explanation)
         ks_say(out, KS_DOUBTFUL, KS_UNPROVEN_WORDS);
 }
 
-static void add_line(KsTable *table, const KsExplanation *explanation, const KsStoryLine *line)
+static void add_line(KsGrid *grid, const KsExplanation *explanation, const KsStoryLine *line)
 {
-    ks_table_add(table, KS_PLAIN, ks_span(line->from).text);
+    ks_grid_add(grid, KS_PLAIN, ks_span(line->from).text);
     if (line->cause == KS_CAUSE_NONE) {
-        ks_table_add(table, KS_PLAIN, NULL);
-        ks_table_add(table, KS_PLAIN, line->text);
+        ks_grid_add(grid, KS_PLAIN, NULL);
+        ks_grid_add(grid, KS_PLAIN, line->text);
         return;
     }
     KsTime end = explanation->scenario->duration;
-    ks_table_addf(table, KS_PLAIN, "%s%s", ks_span(MIN(line->to, end) - line->from).text, line->to >= end ? "+" : "");
+    ks_grid_addf(grid, KS_PLAIN, "%s%s", ks_span(MIN(line->to, end) - line->from).text, line->to >= end ? "+" : "");
     /* The attempt's message is long, and follows anyway. */
     bool has_detail = line->text && g_strcmp0(line->text, explanation->message) != 0;
-    ks_table_addf(table, KS_PLAIN, "%s%s%s", ks_cause_words(line->cause), has_detail ? ": " : "",
-                  has_detail ? line->text : "");
+    ks_grid_addf(grid, KS_PLAIN, "%s%s%s", ks_cause_words(line->cause), has_detail ? ": " : "",
+                 has_detail ? line->text : "");
 }
 
 static void print_story(KsOutput *out, const KsExplanation *explanation)
 {
-    static const KsColumn columns[] = {{.title = "AT"}, {.title = "FOR"}, {"WHAT", .wraps = true}};
-    g_autoptr(KsTable) table = KS_TABLE_NEW(columns);
+    static const KsGridColumn columns[] = {{.title = "AT"}, {.title = "FOR"}, {"WHAT", .wraps = true}};
+    g_autoptr(KsGrid) grid = KS_GRID_NEW(columns);
     KsStory story = explanation->story;
     for (size_t i = 0; i < story.count; i++) {
         if (i == STORY_HEAD && story.count > STORY_HEAD + 1 + STORY_TAIL) {
             i = story.count - STORY_TAIL;
-            ks_table_add(table, KS_FAINT, "...");
-            ks_table_add(table, KS_FAINT, NULL);
-            ks_table_addf(table, KS_FAINT, "%s, which -o json lists", ks_count_of(i - STORY_HEAD, "more step").text);
+            ks_grid_add(grid, KS_FAINT, "...");
+            ks_grid_add(grid, KS_FAINT, NULL);
+            ks_grid_addf(grid, KS_FAINT, "%s, which -o json lists", ks_count_of(i - STORY_HEAD, "more step").text);
         }
-        add_line(table, explanation, &story.items[i]);
+        add_line(grid, explanation, &story.items[i]);
     }
     ks_say_nothing(out);
-    ks_table_print(table, out, 0);
+    ks_grid_print(grid, out, 0);
 }
 
 static void print_attempt(KsOutput *out, const KsExplanation *explanation)

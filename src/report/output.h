@@ -31,7 +31,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsOutput, ks_output_free)
 
 KsScreen ks_output_screen(const KsOutput *out);
 
-/* These write the bytes as they are. Users' text goes through prose.h, table.h, json.h or csv.h instead. */
+/* These write the bytes as they are. Users' text goes through prose.h, grid.h, json.h or csv.h instead. */
 void ks_output_write(KsOutput *out, const char *bytes, size_t count);
 void ks_output_text(KsOutput *out, const char *text);
 void ks_output_spaces(KsOutput *out, size_t count);

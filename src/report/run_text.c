@@ -66,35 +66,35 @@ static void print_events(KsOutput *out, KsEventResults events)
         ks_say_labelled(out, KS_BAD, "Blocked:", "%s.", ks_count_of(blocked - MOST_BLOCKED, "more event").text);
 }
 
-static void add_scaling(KsTable *table, const KsLogEntry *entry, uint64_t count)
+static void add_scaling(KsGrid *grid, const KsLogEntry *entry, uint64_t count)
 {
     g_autoptr(GString) text = g_string_new(entry->message);
     if (entry->name && !strstr(entry->message, entry->name))
         g_string_prepend(g_string_prepend(text, ": "), entry->name);
     if (count > 1)
         g_string_append_printf(text, " (and %s more)", ks_count(count - 1).text);
-    ks_table_add(table, KS_PLAIN, ks_span(entry->first).text);
-    ks_table_add(table, entry->warning ? KS_DOUBTFUL : KS_PLAIN, entry->reason);
-    ks_table_add(table, KS_PLAIN, text->str);
+    ks_grid_add(grid, KS_PLAIN, ks_span(entry->first).text);
+    ks_grid_add(grid, entry->warning ? KS_DOUBTFUL : KS_PLAIN, entry->reason);
+    ks_grid_add(grid, KS_PLAIN, text->str);
 }
 
 /* All that it did if that is little, else the first of each kind. */
 static void print_scalings(KsOutput *out, KsLog scalings)
 {
-    static const KsColumn columns[] = {{0}, {.optional = 1}, {.wraps = true}};
-    g_autoptr(KsTable) table = KS_TABLE_NEW(columns);
+    static const KsGridColumn columns[] = {{0}, {.optional = 1}, {.wraps = true}};
+    g_autoptr(KsGrid) grid = KS_GRID_NEW(columns);
     g_autoptr(KsFolds) folds = ks_folds_new();
     KS_EACH (entry, scalings) {
         if (scalings.count <= MOST_SCALINGS)
-            add_scaling(table, entry, entry->count);
+            add_scaling(grid, entry, entry->count);
         else
             ks_folds_add(folds, entry->reason, entry->name, entry)->count += entry->count - 1;
     }
     for (size_t i = 0; i < MIN(folds->all->len, MOST_SCALINGS); i++) {
         const KsFold *fold = folds->all->pdata[i];
-        add_scaling(table, fold->item, fold->count);
+        add_scaling(grid, fold->item, fold->count);
     }
-    ks_table_print(table, out, 2);
+    ks_grid_print(grid, out, 2);
 }
 
 static void print_autoscaler(KsOutput *out, const KsResult *result)
@@ -189,26 +189,26 @@ void ks_print_log(KsOutput *out, KsLog log)
 {
     /* For grep, an event that is not going to a screen stays whole, on one line. */
     bool fitted = ks_output_screen(out).measured;
-    const KsColumn columns[] = {{.title = "TIME"},
-                                {"TYPE", .optional = fitted},
-                                {.title = "REASON"},
-                                {"OBJECT", .shortens = fitted},
-                                {"MESSAGE", .wraps = fitted}};
-    g_autoptr(KsTable) table = KS_TABLE_NEW(columns);
+    const KsGridColumn columns[] = {{.title = "TIME"},
+                                    {"TYPE", .optional = fitted},
+                                    {.title = "REASON"},
+                                    {"OBJECT", .shortens = fitted},
+                                    {"MESSAGE", .wraps = fitted}};
+    g_autoptr(KsGrid) grid = KS_GRID_NEW(columns);
     KS_EACH (entry, log) {
         KsStyle style = entry->warning ? KS_DOUBTFUL : KS_PLAIN;
-        ks_table_add(table, KS_PLAIN, ks_duration_text(entry->first).text);
-        ks_table_add(table, style, entry->warning ? "Warning" : "Normal");
-        ks_table_add(table, style, entry->reason);
-        ks_table_addf(table, KS_PLAIN, "%s/%s%s%s", entry->kind, entry->namespace ? entry->namespace : "",
-                      entry->namespace ? "/" : "", entry->name);
+        ks_grid_add(grid, KS_PLAIN, ks_duration_text(entry->first).text);
+        ks_grid_add(grid, style, entry->warning ? "Warning" : "Normal");
+        ks_grid_add(grid, style, entry->reason);
+        ks_grid_addf(grid, KS_PLAIN, "%s/%s%s%s", entry->kind, entry->namespace ? entry->namespace : "",
+                     entry->namespace ? "/" : "", entry->name);
         if (entry->count > 1)
-            ks_table_addf(table, KS_PLAIN, "%s (x%s over %s)", entry->message, ks_count(entry->count).text,
-                          ks_span(entry->last - entry->first).text);
+            ks_grid_addf(grid, KS_PLAIN, "%s (x%s over %s)", entry->message, ks_count(entry->count).text,
+                         ks_span(entry->last - entry->first).text);
         else
-            ks_table_add(table, KS_PLAIN, entry->message);
+            ks_grid_add(grid, KS_PLAIN, entry->message);
     }
-    ks_table_print(table, out, 0);
+    ks_grid_print(grid, out, 0);
     if (log.count == 0)
         ks_say(out, KS_PLAIN, "No events.");
     ks_say_nothing(out);

@@ -59,24 +59,25 @@ static void print_contents(KsOutput *out, const KsScenario *scenario, KsSyms pol
 
 static void print_groups(KsOutput *out, const KsScenario *scenario)
 {
-    static const KsColumn columns[] = {{"GROUP", .shortens = true}, {"NODES", .right = true}, {"MIN", .right = true},
-                                       {"MAX", .right = true},      {"TYPE", .optional = 1},  {"ZONES", .wraps = true}};
+    static const KsGridColumn columns[] = {{"GROUP", .shortens = true}, {"NODES", .right = true},
+                                           {"MIN", .right = true},      {"MAX", .right = true},
+                                           {"TYPE", .optional = 1},     {"ZONES", .wraps = true}};
     if (scenario->groups.count == 0)
         return;
-    g_autoptr(KsTable) table = KS_TABLE_NEW(columns);
+    g_autoptr(KsGrid) grid = KS_GRID_NEW(columns);
     g_autofree size_t *sizes = count_nodes(scenario);
     for (size_t i = 0; i < MIN(scenario->groups.count, MOST_GROUPS); i++) {
         const KsGroupSpec *group = &scenario->groups.items[i];
         g_autofree char *zones = ks_join(group->zones, ", ");
-        ks_table_add(table, KS_PLAIN, group->name);
-        ks_table_add(table, KS_PLAIN, ks_count(sizes[i]).text);
-        ks_table_add(table, KS_PLAIN, group->node_pool ? "-" : ks_count((uint64_t)group->min).text);
-        ks_table_add(table, KS_PLAIN, group->node_pool ? "-" : ks_count((uint64_t)group->max).text);
-        ks_table_add(table, KS_PLAIN, group->shape.instance_type);
-        ks_table_add(table, KS_PLAIN, zones);
+        ks_grid_add(grid, KS_PLAIN, group->name);
+        ks_grid_add(grid, KS_PLAIN, ks_count(sizes[i]).text);
+        ks_grid_add(grid, KS_PLAIN, group->node_pool ? "-" : ks_count((uint64_t)group->min).text);
+        ks_grid_add(grid, KS_PLAIN, group->node_pool ? "-" : ks_count((uint64_t)group->max).text);
+        ks_grid_add(grid, KS_PLAIN, group->shape.instance_type);
+        ks_grid_add(grid, KS_PLAIN, zones);
     }
     ks_say_nothing(out);
-    ks_table_print(table, out, 0);
+    ks_grid_print(grid, out, 0);
     if (scenario->groups.count > MOST_GROUPS)
         ks_say(out, KS_FAINT, "And %s, which -o json lists.",
                ks_count_of(scenario->groups.count - MOST_GROUPS, "more group").text);

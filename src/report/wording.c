@@ -67,8 +67,8 @@ void ks_print_groups(KsOutput *out, KsGroupsReasons groups, size_t most_lines, s
         g_autofree char *reasons = ks_join(group->reasons, "; ");
         ks_folds_add(folds, *reasons ? reasons : "a new node would take the pod", group->name, group);
     }
-    static const KsColumn columns[] = {{.shortens = true}, {.wraps = true}};
-    g_autoptr(KsTable) table = KS_TABLE_NEW(columns);
+    static const KsGridColumn columns[] = {{.shortens = true}, {.wraps = true}};
+    g_autoptr(KsGrid) grid = KS_GRID_NEW(columns);
     size_t lines = 0, left_out = 0;
     KS_EACH_PTR (KsFold, fold, folds->all) {
         if (++lines > most_lines) {
@@ -76,10 +76,10 @@ void ks_print_groups(KsOutput *out, KsGroupsReasons groups, size_t most_lines, s
             continue;
         }
         g_autofree char *names = ks_fold_names(fold);
-        ks_table_add(table, KS_PLAIN, names);
-        ks_table_add(table, KS_PLAIN, fold->key);
+        ks_grid_add(grid, KS_PLAIN, names);
+        ks_grid_add(grid, KS_PLAIN, fold->key);
     }
-    ks_table_print(table, out, indent);
+    ks_grid_print(grid, out, indent);
     if (left_out > 0)
         ks_say(out, KS_FAINT, "%*sand %s", (int)indent, "", ks_count_of(left_out, "more group").text);
 }

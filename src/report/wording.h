@@ -1,7 +1,7 @@
 /* Phrases and lines that several reports share. */
 #pragma once
 
-#include "report/table.h"
+#include "report/grid.h"
 #include "run/result.h"
 
 #define KS_UNPROVEN_WORDS "\"Stuck\" is not proven: the cluster was still changing as far as ksim looked ahead."

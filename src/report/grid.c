@@ -1,0 +1,162 @@
+#include "report/grid.h"
+
+#include "base/text.h"
+
+enum { GAP = 2, LEAST_WRAPPED = 30, LEAST_SHORTENED = 12, HANGING_INDENT = 4 };
+
+typedef struct {
+    KsStyle style;
+    char *text;
+} Cell;
+
+struct KsGrid {
+    KsGridColumn *columns;
+    size_t count;
+    GArray *cells;
+};
+
+static void clear_cell(void *cell)
+{
+    g_free(((Cell *)cell)->text);
+}
+
+KsGrid *ks_grid_new(const KsGridColumn *columns, size_t count)
+{
+    KsGrid *grid = g_new(KsGrid, 1);
+    *grid = (KsGrid){g_memdup2(columns, count * sizeof *columns), count, g_array_new(false, false, sizeof(Cell))};
+    g_array_set_clear_func(grid->cells, clear_cell);
+    return grid;
+}
+
+void ks_grid_free(KsGrid *grid)
+{
+    if (!grid)
+        return;
+    g_array_unref(grid->cells);
+    g_free(grid->columns);
+    g_free(grid);
+}
+
+void ks_grid_add(KsGrid *grid, KsStyle style, const char *text)
+{
+    Cell cell = {style, ks_text_safe(text ? text : "")};
+    g_array_append_val(grid->cells, cell);
+}
+
+void ks_grid_addf(KsGrid *grid, KsStyle style, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    ks_grid_add(grid, style, text);
+}
+
+/* How far past the room the columns reach. One that is left out has a width of 0. */
+static size_t excess(const KsGrid *grid, const size_t *widths, size_t room)
+{
+    size_t needed = 0;
+    for (size_t i = 0; i < grid->count; i++)
+        if (widths[i] > 0)
+            needed += (needed ? GAP : 0) + (grid->columns[i].wraps ? MIN(widths[i], LEAST_WRAPPED) : widths[i]);
+    return needed > room ? needed - room : 0;
+}
+
+static bool drop_a_column(const KsGrid *grid, size_t *widths)
+{
+    size_t least = 0;
+    int rank = 0;
+    for (size_t i = 0; i < grid->count; i++)
+        if (widths[i] > 0 && grid->columns[i].optional >= MAX(rank, 1)) {
+            rank = grid->columns[i].optional;
+            least = i;
+        }
+    if (rank > 0)
+        widths[least] = 0;
+    return rank > 0;
+}
+
+static void shorten(const KsGrid *grid, size_t *widths, size_t room, size_t least)
+{
+    for (size_t i = 0; i < grid->count; i++)
+        if (grid->columns[i].shortens && widths[i] > least)
+            widths[i] -= MIN(excess(grid, widths, room), widths[i] - least);
+}
+
+static void fit(const KsGrid *grid, const Cell *heading, size_t *widths, size_t room)
+{
+    for (size_t i = 0; i < grid->cells->len; i++) {
+        size_t columns = ks_columns(g_array_index(grid->cells, Cell, i).text);
+        widths[i % grid->count] = MAX(widths[i % grid->count], columns);
+    }
+    for (size_t i = 0; i < grid->count; i++)
+        if (widths[i] > 0)
+            widths[i] = MAX(widths[i], ks_columns(heading[i].text));
+    /* One very long name should not cost every row its other columns. */
+    shorten(grid, widths, room, MAX(room * 2 / 5, LEAST_SHORTENED));
+    while (excess(grid, widths, room) > 0 && drop_a_column(grid, widths))
+        ;
+    shorten(grid, widths, room, LEAST_SHORTENED);
+}
+
+/* Names tend to differ at their ends. */
+static char *without_middle(const char *text, size_t width)
+{
+    size_t columns = ks_columns(text);
+    if (columns <= width)
+        return g_strdup(text);
+    const char *head_end = ks_columns_end(text, (width - 1) / 2), *tail = ks_columns_end(text, columns - width / 2);
+    if (ks_columns(tail) > width / 2)
+        tail = g_utf8_next_char(tail);
+    return g_strdup_printf("%.*s…%s", (int)(head_end - text), text, tail);
+}
+
+static void print_last(KsOutput *out, const Cell *cell, size_t reached, size_t start, size_t indent)
+{
+    size_t width = ks_output_screen(out).width;
+    if (reached > 0 && start + MIN(ks_columns(cell->text), LEAST_WRAPPED) > width) {
+        ks_say_nothing(out);
+        reached = 0;
+        start = indent + HANGING_INDENT;
+    }
+    ks_output_spaces(out, start - reached);
+    ks_print_wrapped(out, cell->style, cell->text, start, start);
+}
+
+static void print_row(const KsGrid *grid, const Cell *cells, const size_t *widths, KsOutput *out, size_t indent)
+{
+    size_t reached = 0, start = indent;
+    for (size_t i = 0; i < grid->count; start += widths[i] ? widths[i] + GAP : 0, i++) {
+        if (widths[i] == 0 || !*cells[i].text)
+            continue;
+        if (grid->columns[i].wraps) {
+            print_last(out, &cells[i], reached, start, indent);
+            return;
+        }
+        g_autofree char *text = without_middle(cells[i].text, widths[i]);
+        size_t columns = ks_columns(text), from = start + (grid->columns[i].right ? widths[i] - columns : 0);
+        ks_output_spaces(out, from - reached);
+        ks_print_styled(out, cells[i].style, text);
+        reached = from + columns;
+    }
+    ks_say_nothing(out);
+}
+
+void ks_grid_print(const KsGrid *grid, KsOutput *out, size_t indent)
+{
+    g_assert(grid->count > 0 && grid->cells->len % grid->count == 0);
+    g_autoptr(KsGrid) titles = ks_grid_new(grid->columns, grid->count);
+    bool titled = false;
+    for (size_t i = 0; i < grid->count; i++) {
+        ks_grid_add(titles, KS_FAINT, grid->columns[i].title);
+        titled |= grid->columns[i].title != NULL;
+    }
+    const Cell *heading = &g_array_index(titles->cells, Cell, 0);
+    g_autofree size_t *widths = g_new0(size_t, grid->count);
+    fit(grid, heading, widths, ks_output_screen(out).width - indent);
+
+    if (titled && grid->cells->len > 0)
+        print_row(grid, heading, widths, out, indent);
+    for (size_t i = 0; i < grid->cells->len; i += grid->count)
+        print_row(grid, &g_array_index(grid->cells, Cell, i), widths, out, indent);
+}

@@ -62,9 +62,9 @@ void ks_cloud_delete_node(KsCloud *cloud, KsNode *node);
 /* Borrows `stock_out`, whose address names it. */
 void ks_cloud_begin_stock_out(KsCloud *cloud, const KsStockOut *stock_out);
 void ks_cloud_end_stock_out(KsCloud *cloud, const KsStockOut *stock_out);
-/* updateGroup, for every group of that name or family. A target outside new limits moves to the nearer one. */
+/* updateGroup, for every group of that name or family. Limits that are not given make room for what is. */
 void ks_cloud_update_group(KsCloud *cloud, const KsGroupUpdate *update);
 
 bool ks_cloud_zone_failed(const KsCloud *cloud, KsSym zone);
-/* Calls `recovered`, with the zone's name as its subject, whenever a zone comes back. It may only mark work as due. */
-void ks_cloud_watch_zones(KsCloud *cloud, KsEventFn *recovered, void *context);
+/* Calls `relieved` when a zone comes back, a stock-out ends or quota is freed. It may only mark work as due. */
+void ks_cloud_watch(KsCloud *cloud, void (*relieved)(void *context), void *context);

@@ -28,6 +28,7 @@ typedef struct {
     KsDeletion why;
     bool cordon;           /* Before anything else. Nothing here lifts it. */
     bool follows_arrivals; /* Pods that come to the node later are drained too. */
+    bool skips_budgets;    /* Pods are deleted, not evicted, as with --disable-eviction. */
     KsTime max_grace;
     /* Both grids count from the drain's start. */
     KsTime retry_period; /* Of refused evictions. */

@@ -1,0 +1,13 @@
+/* The pod garbage collector: it removes pods that no kubelet ever will, those of a deleted Node and those that are
+ * terminating on one that is out of service. Finished pods take no room, so their limit of 12,500 is left out. */
+#pragma once
+
+#include "model/cluster.h"
+
+typedef struct KsPodGc KsPodGc;
+
+KsPodGc *ks_pod_gc_new(KsCluster *cluster);
+void ks_pod_gc_free(KsPodGc *gc);
+
+/* Whether the Node exists and has the out-of-service taint, in a release that heeds it. */
+bool ks_node_out_of_service(const KsCluster *cluster, const KsNode *node);

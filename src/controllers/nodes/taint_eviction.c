@@ -1,0 +1,64 @@
+#include "controllers/nodes/taint_eviction.h"
+
+#include "controllers/nodes/timers.h"
+
+static void report(KsCluster *cluster, KsPod *pod, const char *action)
+{
+    ks_report_pod(cluster, pod, KS_NORMAL, "TaintManagerEviction",
+                  ks_intern_printf(cluster->arena, "%s Pod %s/%s", action, pod->template->spec->namespace, pod->name));
+}
+
+static void evict(void *context, void *subject)
+{
+    report(context, subject, "Marking for deletion");
+    ks_pod_delete(context, subject, KS_DELETED_BY_TAINT, KS_NEVER);
+}
+
+/* How long the pod may stay, or KS_NEVER. The kubelet makes a mirror pod tolerate every NoExecute taint. */
+static KsTime tolerated_for(const KsPodSpec *spec, KsTaints taints)
+{
+    KsTime shortest = KS_NEVER;
+    KS_EACH (taint, taints) {
+        if (taint->effect != KS_NO_EXECUTE || spec->mirror)
+            continue;
+        const KsToleration *toleration = ks_tolerations_find(spec->tolerations, taint);
+        shortest = MIN(shortest, toleration ? MAX(toleration->limit, 0) : 0);
+    }
+    return shortest;
+}
+
+static void review(KsCluster *cluster, KsPod *pod)
+{
+    if (pod->bound == KS_NEVER || !ks_pod_is_active(pod)) {
+        ks_clock_cancel(cluster->clock, &pod->taint_timer);
+        return;
+    }
+    KsTime limit = tolerated_for(pod->template->spec, pod->node->taints);
+    bool running = ks_clock_is_due(cluster->clock, pod->taint_timer);
+    if (limit == KS_NEVER) {
+        if (running)
+            report(cluster, pod, "Cancelling deletion of");
+        ks_clock_cancel(cluster->clock, &pod->taint_timer);
+    } else if (!running || !limit) {
+        /* The scheduler's first attempts meet the input's pods as they are. */
+        KsPhase phase = ks_warming(cluster) ? KS_PHASE_LOOP_NODE_MONITOR : KS_PHASE_TAINTS;
+        ks_timer_set(cluster, &pod->taint_timer, ks_timer_origin(cluster) + limit, phase, evict, cluster, pod);
+    }
+}
+
+static void notice(void *context, const KsChange *change)
+{
+    if (change->kind == KS_NODE_TAINTS) {
+        KS_EACH_PTR (KsPod, pod, change->node->pods)
+            review(context, pod);
+    } else if (change->kind == KS_POD_BOUND ? change->node->taints.count > 0 : change->pod->taint_timer != 0) {
+        review(context, change->pod);
+    }
+}
+
+void ks_taint_eviction_start(KsCluster *cluster)
+{
+    ks_cluster_subscribe(
+        cluster, KS_BIT(KS_NODE_TAINTS) | KS_BIT(KS_POD_BOUND) | KS_BIT(KS_POD_TERMINATING) | KS_BIT(KS_POD_RELEASED),
+        notice, cluster);
+}

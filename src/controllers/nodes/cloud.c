@@ -170,7 +170,8 @@ static KsLaunches grow_to_target(KsCloud *cloud, KsGroup *group)
     g_autofree bool *refused = g_new0(bool, zones.count);
     KsLaunches launches = {0};
     KsLaunchFailure failure = {0};
-    for (size_t zone; lacking(group) > 0 && (zone = emptiest_zone(record->in_zone, refused, zones.count)) < zones.count;) {
+    for (size_t zone;
+         lacking(group) > 0 && (zone = emptiest_zone(record->in_zone, refused, zones.count)) < zones.count;) {
         refused[zone] = !launch(cloud, group, &group->spec.shape, zones.items[zone], &failure);
         launches.launched += !refused[zone];
     }

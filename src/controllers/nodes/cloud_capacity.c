@@ -58,7 +58,8 @@ KsLaunchFailure ks_cloud_refusal(const KsCloud *cloud, const KsGroup *group, con
     KsArena *arena = cloud->cluster->arena;
     const KsCloudQuota *quota = exceeded_quota(cloud, group, shape);
     if (quota)
-        return (KsLaunchFailure){KS_LAUNCH_QUOTA, ks_intern_printf(arena, "the cloud quota %s is used up", quota->name)};
+        return (KsLaunchFailure){KS_LAUNCH_QUOTA,
+                                 ks_intern_printf(arena, "the cloud quota %s is used up", quota->name)};
     if (ks_cloud_zone_failed(cloud, zone))
         return (KsLaunchFailure){KS_LAUNCH_ZONE_FAILED, ks_intern_printf(arena, "zone %s is down", zone)};
     KS_EACH_PTR (const KsStockOut, stock_out, cloud->stock_outs) {

@@ -11,7 +11,8 @@ typedef struct {
 
 static void set_resource(KsCluster *cluster, KsNode *node, KsAmount resource)
 {
-    ks_node_set_allocatable(cluster, node, ks_amounts_merge(cluster->arena, node->allocatable, (KsAmounts){&resource, 1}));
+    ks_node_set_allocatable(cluster, node,
+                            ks_amounts_merge(cluster->arena, node->allocatable, (KsAmounts){&resource, 1}));
 }
 
 static void finish_step(void *context, void *subject)
@@ -52,7 +53,8 @@ bool ks_cloud_initialised(G_GNUC_UNUSED const KsCloud *cloud, const KsNode *node
         if (ks_taints_find(node->taints, startup->taint.key, startup->taint.effect))
             return false;
     KS_EACH (late, node->shape->resource_delays)
-        if (ks_amounts_get(node->allocatable, late->resource) < ks_amounts_get(node->shape->allocatable, late->resource))
+        if (ks_amounts_get(node->allocatable, late->resource) <
+            ks_amounts_get(node->shape->allocatable, late->resource))
             return false;
     return node->registered != KS_NEVER;
 }

@@ -42,9 +42,11 @@ static void update_nodes(KsCluster *cluster, const KsGroup *group, const KsGroup
     const KsShape *old = &group->spec.shape;
     KS_EACH_PTR (KsNode, node, group->machines) {
         if (update->labels)
-            ks_node_set_labels(cluster, node, replace_labels(cluster->arena, node->labels, old->labels, *update->labels));
+            ks_node_set_labels(cluster, node,
+                               replace_labels(cluster->arena, node->labels, old->labels, *update->labels));
         if (update->taints)
-            ks_node_set_taints(cluster, node, replace_taints(cluster->arena, node->taints, old->taints, *update->taints));
+            ks_node_set_taints(cluster, node,
+                               replace_taints(cluster->arena, node->taints, old->taints, *update->taints));
     }
 }
 

@@ -1,5 +1,6 @@
 /* A surge upgrade, as GKE and EKS make one. Up to maxSurge nodes get their successor before they are drained, and up to
- * maxUnavailable more are drained first. A successor is launched in its predecessor's zone, even past the group's max. */
+ * maxUnavailable more are drained first. A successor is launched in its predecessor's zone, even past the group's max.
+ */
 #include "controllers/nodes/upgrade.h"
 
 #include "controllers/nodes/timers.h"
@@ -60,9 +61,9 @@ static void end(KsUpgrade *upgrade)
 static void fail(KsUpgrade *upgrade, const Swap *swap)
 {
     KsCluster *cluster = upgrade->upgrades->cluster;
-    upgrade->failure = ks_intern_printf(cluster->arena, "the drain timed out after %s: %s",
-                                        ks_duration_text(upgrade->spec->drain_timeout).text,
-                                        ks_drain_blocker(swap->drain));
+    upgrade->failure =
+        ks_intern_printf(cluster->arena, "the drain timed out after %s: %s",
+                         ks_duration_text(upgrade->spec->drain_timeout).text, ks_drain_blocker(swap->drain));
     ks_report(cluster, "nodegroup", NULL, upgrade->spec->name, KS_WARNING, "UpgradeFailed", upgrade->failure);
     end(upgrade);
 }

@@ -1,0 +1,145 @@
+#include "controllers/volumes/provisioner.h"
+
+#include <string.h>
+
+typedef struct {
+    KsVolumeSite site;
+    int32_t nodes;
+} Zone;
+
+struct KsProvisioner {
+    KsCluster *cluster;
+    GArray *zones; /* Those that have Nodes, dead and cordoned ones included, in order of name. */
+};
+
+static uint32_t fnv1(const char *from, const char *to)
+{
+    uint32_t hash = UINT32_C(2166136261);
+    for (; from < to; from++)
+        hash = hash * UINT32_C(16777619) ^ (unsigned char)*from;
+    return hash;
+}
+
+/* The claims of one StatefulSet hash alike and differ by ordinal, so they are dealt to the zones in turn. */
+uint32_t ks_claim_zone_position(const char *name)
+{
+    const char *dash = strrchr(name, '-');
+    guint64 ordinal = 0;
+    if (!dash || !g_ascii_string_to_unsigned(dash + 1, 10, 0, UINT32_MAX, &ordinal, NULL))
+        return fnv1(name, name + strlen(name));
+    const char *word = dash;
+    while (word > name && word[-1] != '-')
+        word--;
+    return fnv1(word, dash) + (uint32_t)ordinal;
+}
+
+/* Under the first of the zone's keys that the node has, since old clusters have only the beta one. */
+static KsVolumeSite zone_site(const KsNode *node)
+{
+    const KsSym keys[] = {ks_label_zone, ks_label_beta_zone, ks_label_ebs_zone, ks_label_gke_zone, ks_label_azure_zone};
+    for (size_t i = 0; node->zone && i < G_N_ELEMENTS(keys); i++)
+        if (ks_labels_get(node->labels, keys[i]) == node->zone)
+            return (KsVolumeSite){keys[i], node->zone, node->zone};
+    return (KsVolumeSite){0};
+}
+
+KsVolumeSite ks_volume_site_of(const KsStorageClass *class, const KsNode *selected)
+{
+    if (class->zoneless)
+        return (KsVolumeSite){0};
+    /* What needs no attaching, and yet cannot be reached from everywhere, is on the node's own disk. */
+    KsSym hostname = class->attachless ? ks_labels_get(selected->labels, ks_label_hostname) : NULL;
+    return hostname ? (KsVolumeSite){ks_label_hostname, hostname, selected->zone} : zone_site(selected);
+}
+
+static void count_node(void *context, const KsChange *change)
+{
+    GArray *zones = ((KsProvisioner *)context)->zones;
+    KsSym name = change->node->zone;
+    if (!name)
+        return;
+    size_t at = 0;
+    while (at < zones->len && g_array_index(zones, Zone, at).site.zone != name &&
+           strcmp(g_array_index(zones, Zone, at).site.zone, name) < 0)
+        at++;
+    if (at == zones->len || g_array_index(zones, Zone, at).site.zone != name)
+        g_array_insert_vals(zones, at, &(Zone){.site = {zone_site(change->node).key, name, name}}, 1);
+    Zone *zone = &g_array_index(zones, Zone, at);
+    zone->nodes += change->kind == KS_NODE_ADDED ? 1 : -1;
+    if (!zone->nodes)
+        g_array_remove_index(zones, at);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const KsSym *)a, *(const KsSym *)b);
+}
+
+static KsVolumeSite site_among(const KsProvisioner *provisioner, KsSyms names, uint32_t position)
+{
+    g_autofree KsSym *sorted = g_memdup2(names.items, names.count * sizeof(KsSym));
+    qsort(sorted, names.count, sizeof(KsSym), compare_names);
+    KsSym name = sorted[position % names.count];
+    for (size_t i = 0; i < provisioner->zones->len; i++)
+        if (g_array_index(provisioner->zones, Zone, i).site.zone == name)
+            return g_array_index(provisioner->zones, Zone, i).site;
+    return (KsVolumeSite){ks_label_zone, name, name};
+}
+
+bool ks_provisioner_choose(KsProvisioner *provisioner, const KsStorageClass *class, const KsClaim *claim,
+                           KsVolumeSite *site)
+{
+    uint32_t position = ks_claim_zone_position(claim->spec.name);
+    const GArray *zones = provisioner->zones;
+    *site = (KsVolumeSite){0};
+    if (class->zoneless)
+        return true;
+    if (class->zones.count)
+        *site = site_among(provisioner, class->zones, position);
+    else if (zones->len)
+        *site = g_array_index(zones, Zone, position % zones->len).site;
+    return site->zone || provisioner->cluster->table.count;
+}
+
+static KsSym fresh_name(KsCluster *cluster)
+{
+    for (uint32_t number = cluster->volumes->len;; number++) {
+        KsSym name = ks_intern_printf(cluster->arena, "pvc-%06u", number);
+        if (!ks_volume_find(cluster, name))
+            return name;
+    }
+}
+
+KsVolume *ks_provisioner_make(KsProvisioner *provisioner, const KsStorageClass *class, const KsClaim *claim,
+                              KsVolumeSite site)
+{
+    KsCluster *cluster = provisioner->cluster;
+    KsVolumeSpec spec = {
+        .name = fresh_name(cluster),
+        .class_name = class->name,
+        .driver = class->driver,
+        .affinity = class->allowed_topologies,
+        .size = claim->spec.size,
+        .access_modes = claim->spec.access_modes,
+        .block = claim->spec.block,
+        .attachless = class->attachless,
+    };
+    if (site.key)
+        spec.affinity =
+            ks_node_terms_in(cluster->arena, site.key, KS_INTERN_LIST(cluster->arena, KsSyms, &site.value, 1));
+    return ks_volume_create(cluster, &spec);
+}
+
+KsProvisioner *ks_provisioner_new(KsCluster *cluster)
+{
+    KsProvisioner *provisioner = g_new(KsProvisioner, 1);
+    *provisioner = (KsProvisioner){cluster, g_array_new(false, false, sizeof(Zone))};
+    ks_cluster_subscribe(cluster, KS_BIT(KS_NODE_ADDED) | KS_BIT(KS_NODE_REMOVED), count_node, provisioner);
+    return provisioner;
+}
+
+void ks_provisioner_free(KsProvisioner *provisioner)
+{
+    g_array_unref(provisioner->zones);
+    g_free(provisioner);
+}

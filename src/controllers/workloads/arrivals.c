@@ -1,0 +1,116 @@
+/* A workload of the kind Job: one Job, or a new one at each arrival. */
+#include "controllers/workloads/job.h"
+
+typedef struct {
+    KsJobs jobs;
+    KsStream *gaps;
+    KsTime next;               /* Of `every`. */
+    size_t row;                /* The trace's next. */
+    uint64_t count;            /* Of arrivals so far. */
+    const KsRevision *started; /* What the one Job was made from. */
+} Arrivals;
+
+static bool has_arrivals(const KsJobSpec *spec)
+{
+    return spec->every || spec->traced;
+}
+
+static void plan_next(Arrivals *arrivals)
+{
+    const KsController *controller = &arrivals->jobs.controller;
+    const KsWorkloadSpec *spec = ks_spec_of(controller);
+    if (spec->job.every && !arrivals->gaps) {
+        g_autofree char *subject = g_strconcat(spec->namespace, "/", spec->name, NULL);
+        arrivals->gaps = ks_random_stream(controller->cluster->random, "arrivals", subject);
+    }
+    KsTime gap = spec->job.every ? ks_stream_delay(arrivals->gaps, spec->job.every) : KS_NEVER;
+    arrivals->next = ks_time_add(MAX(ks_now(controller->cluster), 0), MAX(gap, KS_MILLISECOND));
+}
+
+static void arrive(Arrivals *arrivals, const KsArrival *arrival)
+{
+    const KsController *controller = &arrivals->jobs.controller;
+    KsSym name = arrival->name ? arrival->name
+                               : ks_intern_printf(controller->cluster->arena, "%s-%" G_GUINT64_FORMAT,
+                                                  ks_spec_of(controller)->name, arrivals->count);
+    arrivals->count++;
+    ks_job_start(&arrivals->jobs, name, arrival->run_time, arrival->spec);
+}
+
+static void sync_arrivals(KsTask *task)
+{
+    Arrivals *arrivals = (Arrivals *)task->controller;
+    KsArrivals trace = ks_spec_of(task->controller)->job.trace;
+    KsTime now = ks_now(task->controller->cluster);
+    if (arrivals->next <= now) {
+        arrive(arrivals, &(KsArrival){.run_time = -1});
+        plan_next(arrivals);
+    }
+    while (arrivals->row < trace.count && MAX(trace.items[arrivals->row].at, 0) <= now)
+        arrive(arrivals, &trace.items[arrivals->row++]);
+    KsTime next_row = arrivals->row < trace.count ? MAX(trace.items[arrivals->row].at, 0) : KS_NEVER;
+    ks_task_mark_at(task, MIN(arrivals->next, next_row));
+}
+
+static void start_alone(Arrivals *arrivals)
+{
+    const KsWorkloadSpec *spec = ks_spec_of(&arrivals->jobs.controller);
+    arrivals->started = arrivals->jobs.controller.revision;
+    if (!spec->job.finished)
+        ks_job_credit(ks_job_start(&arrivals->jobs, spec->name, -1, NULL), spec->job.succeeded);
+}
+
+/* A trace's times count from 0 s, whenever it is applied. */
+static void skip_past_rows(Arrivals *arrivals)
+{
+    const KsController *controller = &arrivals->jobs.controller;
+    KsArrivals trace = ks_spec_of(controller)->job.trace;
+    arrivals->row = 0;
+    while (arrivals->row < trace.count && MAX(trace.items[arrivals->row].at, 0) < ks_now(controller->cluster))
+        arrivals->row++;
+}
+
+static void init(KsController *controller)
+{
+    Arrivals *arrivals = (Arrivals *)controller;
+    plan_next(arrivals);
+    skip_past_rows(arrivals);
+    if (!has_arrivals(&ks_spec_of(controller)->job))
+        start_alone(arrivals);
+}
+
+static void adopt(KsController *controller, const KsPodInput *input)
+{
+    ks_jobs_adopt((KsJobs *)controller, ks_spec_of(controller)->name, input);
+}
+
+static bool same_gaps(const KsDelay *a, const KsDelay *b)
+{
+    return a && b ? a->kind == b->kind && a->a == b->a && a->b == b->b && a->shape == b->shape : a == b;
+}
+
+/* A Job's template cannot change, so a new one replaces the Job. Among arrivals it changes only the later ones. */
+static void update(KsController *controller, const KsWorkloadSpec *before)
+{
+    Arrivals *arrivals = (Arrivals *)controller;
+    const KsJobSpec *spec = &ks_spec_of(controller)->job;
+    if (!same_gaps(before->job.every, spec->every))
+        plan_next(arrivals);
+    skip_past_rows(arrivals);
+    if (has_arrivals(spec))
+        return;
+    if (arrivals->started == controller->revision) {
+        ks_jobs_amend(&arrivals->jobs);
+        return;
+    }
+    ks_jobs_cancel(&arrivals->jobs);
+    start_alone(arrivals);
+}
+
+const KsControllerKind ks_job_kind = {.size = sizeof(Arrivals),
+                                      .init = init,
+                                      .clear = ks_jobs_clear,
+                                      .adopt = adopt,
+                                      .update = update,
+                                      .pod_changed = ks_jobs_pod_changed,
+                                      .sync = sync_arrivals};

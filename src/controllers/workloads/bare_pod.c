@@ -1,0 +1,82 @@
+/* A pod with no controller. Nothing replaces it, so once it is lost its workload stays short. A mirror pod comes back
+ * while its kubelet lives, and goes with its node. Whoever creates a pod that is refused is taken to keep trying. */
+#include "controllers/workloads/controller.h"
+
+typedef struct {
+    KsController controller;
+    KsPodSet set;
+    KsPod *pod; /* The latest, or NULL. */
+} BarePod;
+
+static KsTime draw_run_time(const KsController *controller)
+{
+    const KsWorkloadSpec *spec = ks_spec_of(controller);
+    if (spec->job.run_time.kind == KS_DELAY_FIXED)
+        return spec->job.run_time.a;
+    g_autofree char *subject = g_strconcat(spec->namespace, "/", spec->name, NULL);
+    return ks_stream_delay(ks_random_stream(controller->cluster->random, "runTime", subject), &spec->job.run_time);
+}
+
+static bool is_mirror(const KsPod *pod)
+{
+    return pod->template->spec->mirror && pod->node;
+}
+
+static bool is_wanted(const KsPod *pod)
+{
+    if (is_mirror(pod))
+        return ks_node_exists(pod->node);
+    bool was_over = pod->input && (pod->input->terminating || pod->input->phase >= KS_INPUT_SUCCEEDED);
+    return !was_over && pod->phase != KS_POD_SUCCEEDED && pod->deletion != KS_DELETED_BY_USER;
+}
+
+static void create(BarePod *bare, KsNode *node)
+{
+    KsController *controller = &bare->controller;
+    KsTime run_time = draw_run_time(controller);
+    KsPodOrder order = {&bare->set,           NULL,
+                        controller->revision, .name = ks_spec_of(controller)->name,
+                        .node = node,         .run_time = &run_time};
+    KsPod *pod = ks_order_pod(controller, &order);
+    bare->pod = pod ? pod : bare->pod;
+}
+
+static void sync_pod(KsTask *task)
+{
+    KsController *controller = task->controller;
+    BarePod *bare = (BarePod *)controller;
+    KsPod *pod = bare->pod;
+    bool replaced = !pod || ks_member(controller->workloads, pod)->revision != controller->revision->number;
+    if (pod && replaced && pod->removed == KS_NEVER && pod->terminating == KS_NEVER)
+        ks_member_delete(controller->workloads, pod);
+    ks_workload_set_desired(controller->cluster, controller->workload, replaced || is_wanted(pod));
+    if ((pod && ks_pod_is_live(pod)) || ks_awaits_predecessor(controller))
+        return;
+    if (replaced)
+        create(bare, NULL);
+    else if (is_mirror(pod) && is_wanted(pod) && pod->node->machine == KS_MACHINE_UP && pod->removed != KS_NEVER)
+        create(bare, pod->node);
+}
+
+static void init(KsController *controller)
+{
+    ((BarePod *)controller)->set.task = &controller->task;
+}
+
+static void adopt(KsController *controller, const KsPodInput *input)
+{
+    BarePod *bare = (BarePod *)controller;
+    KsTime run_time = draw_run_time(controller);
+    bare->pod =
+        ks_adopt_pod(controller, &(KsPodOrder){&bare->set, NULL, controller->revision, .run_time = &run_time}, input);
+}
+
+static void pod_changed(KsController *controller, G_GNUC_UNUSED KsPodSet *set, KsPod *pod,
+                        G_GNUC_UNUSED KsStanding before)
+{
+    if (!ks_pod_is_active(pod))
+        ks_task_mark(&controller->task);
+}
+
+const KsControllerKind ks_bare_pod_kind = {
+    .size = sizeof(BarePod), .init = init, .adopt = adopt, .pod_changed = pod_changed, .sync = sync_pod};

@@ -1,0 +1,299 @@
+/* The Deployment controller. It only sets the sizes of ReplicaSets, one step in each sync. */
+#include "controllers/workloads/replica_set.h"
+
+#include <math.h>
+
+typedef struct {
+    KsController controller;
+    GPtrArray *sets; /* KsReplicaSet, oldest first. */
+    /* The replicas, and those with the surge, when the sets were last sized. Kubernetes keeps them in annotations. */
+    int32_t sized_for;
+    int64_t sized_within;
+} Deployment;
+
+typedef struct {
+    int64_t replicas, available; /* Over all the sets. */
+    int32_t sized_sets;          /* Those with replicas. */
+} Totals;
+
+static int32_t wanted(const Deployment *deployment)
+{
+    return deployment->controller.workload->replicas;
+}
+
+static int64_t most_replicas(const Deployment *deployment)
+{
+    const KsStrategy *strategy = &ks_spec_of(&deployment->controller)->strategy;
+    int64_t surge = ks_int_or_percent_of(strategy->max_surge, wanted(deployment), true);
+    return MIN(wanted(deployment) + (strategy->kind == KS_ROLLING_UPDATE && wanted(deployment) ? surge : 0), INT32_MAX);
+}
+
+static int32_t fewest_available(const Deployment *deployment)
+{
+    const KsStrategy *strategy = &ks_spec_of(&deployment->controller)->strategy;
+    int32_t unavailable = ks_int_or_percent_of(strategy->max_unavailable, wanted(deployment), false);
+    if (!unavailable && most_replicas(deployment) == wanted(deployment))
+        unavailable = 1;
+    return MAX(wanted(deployment) - unavailable, 0);
+}
+
+static int32_t available(const KsReplicaSet *set)
+{
+    return MIN(set->pods.counts[KS_AVAILABLE], set->replicas);
+}
+
+static Totals add_up(const Deployment *deployment)
+{
+    Totals totals = {0};
+    KS_EACH_PTR (const KsReplicaSet, set, deployment->sets) {
+        totals.replicas += set->replicas;
+        totals.available += available(set);
+        totals.sized_sets += set->replicas > 0;
+    }
+    return totals;
+}
+
+static KsReplicaSet *find_new_set(const Deployment *deployment)
+{
+    KS_EACH_PTR (KsReplicaSet, set, deployment->sets)
+        if (set->revision == deployment->controller.revision)
+            return set;
+    return NULL;
+}
+
+static void prune_history(Deployment *deployment)
+{
+    for (guint i = 0; i + KS_HISTORY_LIMIT < deployment->sets->len; i++) {
+        KsReplicaSet *set = deployment->sets->pdata[i];
+        if (!set->replicas && !ks_pod_set_live(&set->pods)) {
+            ks_victims_clear(&set->victims);
+            g_ptr_array_remove_index(deployment->sets, i--);
+        }
+    }
+}
+
+static KsReplicaSet *ensure_new_set(Deployment *deployment)
+{
+    KsReplicaSet *set = find_new_set(deployment);
+    if (set)
+        return set;
+    KsController *controller = &deployment->controller;
+    KsArena *arena = controller->cluster->arena;
+    KsLabel hash = {ks_label_template_hash, controller->revision->hash};
+    ks_revision_label(controller, controller->revision, hash.key, hash.value);
+    const KsSelector *of_hash = ks_selector_make(arena, ks_labels_make(arena, &hash, 1), (KsRequirements){0});
+    set = ks_replica_set_new(controller, ks_intern_printf(arena, "%s-%s", ks_spec_of(controller)->name, hash.value),
+                             ks_selector_and(arena, ks_spec_of(controller)->selector, of_hash), controller->revision);
+    prune_history(deployment);
+    g_ptr_array_add(deployment->sets, set);
+    return set;
+}
+
+/* The set is marked first, so its pods have followed by the Deployment's next step. */
+static void resize(Deployment *deployment, KsReplicaSet *set, int64_t replicas)
+{
+    if (replicas == set->replicas)
+        return;
+    KsCluster *cluster = deployment->controller.cluster;
+    const KsWorkloadSpec *spec = ks_spec_of(&deployment->controller);
+    if (!ks_warming(cluster))
+        ks_report(cluster, "deployment", spec->namespace, spec->name, KS_NORMAL, "ScalingReplicaSet",
+                  ks_intern_printf(cluster->arena, "Scaled %s replica set %s from %d to %d",
+                                   replicas > set->replicas ? "up" : "down", set->owner.name, set->replicas,
+                                   (int)replicas));
+    ks_replica_set_scale(set, (int32_t)replicas);
+    ks_task_mark(&deployment->controller.task);
+}
+
+static void empty_old_sets(Deployment *deployment)
+{
+    KS_EACH_PTR (KsReplicaSet, set, deployment->sets)
+        if (set->revision != deployment->controller.revision)
+            resize(deployment, set, 0);
+}
+
+static int larger_first(const void *a, const void *b)
+{
+    return (*(KsReplicaSet *const *)b)->replicas - (*(KsReplicaSet *const *)a)->replicas;
+}
+
+/* Of two sets of one size the newer grows first, and the older shrinks first. The largest takes what is left over. */
+static void scale_in_proportion(Deployment *deployment, int64_t change)
+{
+    g_autoptr(GPtrArray) sets = g_ptr_array_new();
+    KS_EACH_PTR (KsReplicaSet, set, deployment->sets)
+        if (set->replicas)
+            g_ptr_array_insert(sets, change > 0 ? 0 : -1, set);
+    g_ptr_array_sort(sets, larger_first);
+    double factor = (double)most_replicas(deployment) / (double)MAX(deployment->sized_within, 1);
+    int64_t left = change, largest_share = 0;
+    KS_EACH_PTR (KsReplicaSet, set, sets) {
+        int64_t share = llround(set->replicas * factor) - set->replicas;
+        share = !left ? 0 : change > 0 ? MIN(share, left) : MAX(share, left);
+        left -= share;
+        if (set == sets->pdata[0])
+            largest_share = share;
+        else
+            resize(deployment, set, set->replicas + share);
+    }
+    KsReplicaSet *largest = sets->pdata[0];
+    resize(deployment, largest, MAX(largest->replicas + largest_share + left, 0));
+}
+
+/* Follows a change of `replicas`, without taking a rollout any further. */
+static void scale(Deployment *deployment, Totals totals)
+{
+    KsReplicaSet *new_set = find_new_set(deployment), *only = NULL;
+    if (totals.sized_sets <= 1) {
+        KS_EACH_PTR (KsReplicaSet, set, deployment->sets)
+            if (totals.sized_sets ? set->replicas > 0 : !new_set || set == new_set)
+                only = set;
+        if (only)
+            resize(deployment, only, wanted(deployment));
+    } else if (new_set && deployment->sized_for == wanted(deployment) && available(new_set) == wanted(deployment)) {
+        empty_old_sets(deployment);
+    } else if (ks_spec_of(&deployment->controller)->strategy.kind == KS_ROLLING_UPDATE) {
+        scale_in_proportion(deployment, most_replicas(deployment) - totals.replicas);
+    }
+}
+
+static void recreate(Deployment *deployment)
+{
+    KsController *controller = &deployment->controller;
+    empty_old_sets(deployment);
+    KS_EACH_PTR (const KsReplicaSet, set, deployment->sets) {
+        if (set->revision == controller->revision || !ks_pod_set_live(&set->pods))
+            continue;
+        ks_task_hold(&controller->task, KS_CAUSE_AWAITING_TERMINATION,
+                     ks_intern_printf(controller->cluster->arena,
+                                      "the strategy Recreate waits until the pods of %s are gone", set->owner.name));
+        return;
+    }
+    resize(deployment, ensure_new_set(deployment), wanted(deployment));
+}
+
+/* Takes up to `count` replicas from the old sets, oldest first. */
+static void shrink_old_sets(Deployment *deployment, int64_t count, bool only_unavailable)
+{
+    KS_EACH_PTR (KsReplicaSet, set, deployment->sets) {
+        if (count <= 0 || set->revision == deployment->controller.revision)
+            continue;
+        int64_t taken = MIN(count, set->replicas - (only_unavailable ? available(set) : 0));
+        resize(deployment, set, set->replicas - taken);
+        count -= taken;
+    }
+}
+
+static void roll(Deployment *deployment, Totals totals)
+{
+    KsReplicaSet *new_set = ensure_new_set(deployment);
+    int64_t room = MAX(most_replicas(deployment) - totals.replicas, 0);
+    int64_t size = MIN(new_set->replicas + room, wanted(deployment));
+    if (size != new_set->replicas) {
+        resize(deployment, new_set, size);
+        return;
+    }
+    int64_t spare = totals.replicas - fewest_available(deployment) - (new_set->replicas - available(new_set));
+    if (spare <= 0)
+        return;
+    shrink_old_sets(deployment, spare, true);
+    shrink_old_sets(deployment, totals.available - fewest_available(deployment), false);
+}
+
+static void note_size(Deployment *deployment)
+{
+    deployment->sized_for = wanted(deployment);
+    deployment->sized_within = most_replicas(deployment);
+}
+
+static void sync_sets(KsTask *task)
+{
+    Deployment *deployment = (Deployment *)task->controller;
+    const KsWorkloadSpec *spec = ks_spec_of(task->controller);
+    ks_workload_set_desired(task->controller->cluster, task->controller->workload, wanted(deployment));
+    Totals totals = add_up(deployment);
+    if (spec->paused) {
+        scale(deployment, totals);
+    } else if (totals.sized_sets && deployment->sized_for != wanted(deployment)) {
+        scale(deployment, totals);
+        ks_task_mark(task);
+    } else if (spec->strategy.kind == KS_RECREATE) {
+        recreate(deployment);
+    } else {
+        roll(deployment, totals);
+    }
+    note_size(deployment);
+}
+
+static void import_set(Deployment *deployment, const KsRevisionSpec *spec)
+{
+    KsController *controller = &deployment->controller;
+    KsRevision *revision = spec->current ? controller->revision : ks_revision_new(controller, &spec->blueprint);
+    KsSym hash = ks_labels_get(spec->blueprint.spec->labels, ks_label_template_hash);
+    revision->blueprint = spec->blueprint;
+    revision->hash = hash ? hash : revision->hash;
+    KsReplicaSet *set = ks_replica_set_new(controller, spec->name, spec->selector, revision);
+    ks_replica_set_scale(set, spec->replicas);
+    g_ptr_array_add(deployment->sets, set);
+}
+
+static void init(KsController *controller)
+{
+    Deployment *deployment = (Deployment *)controller;
+    const KsWorkloadSpec *spec = ks_spec_of(controller);
+    deployment->sets = g_ptr_array_new();
+    KS_EACH (revision, spec->revisions)
+        import_set(deployment, revision);
+    /* One that is paused at the start was running before it was paused. */
+    if (spec->paused && !spec->revisions.count && ks_warming(controller->cluster))
+        ensure_new_set(deployment);
+    note_size(deployment);
+}
+
+static void clear(KsController *controller)
+{
+    Deployment *deployment = (Deployment *)controller;
+    KS_EACH_PTR (KsReplicaSet, set, deployment->sets)
+        ks_victims_clear(&set->victims);
+    g_ptr_array_unref(deployment->sets);
+}
+
+static KsReplicaSet *set_for_input(Deployment *deployment, const KsPodInput *input)
+{
+    KS_EACH_PTR (KsReplicaSet, set, deployment->sets)
+        if (set->owner.name == input->revision)
+            return set;
+    KsReplicaSet *set = ensure_new_set(deployment);
+    ks_replica_set_scale(set, wanted(deployment));
+    return set;
+}
+
+static void adopt(KsController *controller, const KsPodInput *input)
+{
+    ks_replica_set_adopt(set_for_input((Deployment *)controller, input), input);
+}
+
+static void pod_changed(KsController *controller, KsPodSet *pods, KsPod *pod, KsStanding before)
+{
+    ks_replica_set_notice(KS_HOLDER(KsReplicaSet, pods, pods), pod, before);
+    if (((Deployment *)controller)->sets->len > 1 || controller->task.hold)
+        ks_task_mark(&controller->task);
+}
+
+static bool rolled_out(const KsController *controller)
+{
+    const Deployment *deployment = (const Deployment *)controller;
+    const KsReplicaSet *new_set = find_new_set(deployment);
+    KS_EACH_PTR (const KsReplicaSet, set, deployment->sets)
+        if (ks_pod_set_active(&set->pods) != (set == new_set ? wanted(deployment) : 0))
+            return false;
+    return new_set && available(new_set) == wanted(deployment);
+}
+
+const KsControllerKind ks_deployment_kind = {.size = sizeof(Deployment),
+                                             .init = init,
+                                             .clear = clear,
+                                             .adopt = adopt,
+                                             .pod_changed = pod_changed,
+                                             .sync = sync_sets,
+                                             .rolled_out = rolled_out};

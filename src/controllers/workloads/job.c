@@ -1,0 +1,267 @@
+/* A pod fails only by being lost: its own work always succeeds. Completions have no indexes. */
+#include "controllers/workloads/job.h"
+
+#include "base/limits.h"
+
+#define FIRST_BACKOFF (10 * KS_SECOND)
+#define LONGEST_BACKOFF (10 * KS_MINUTE)
+
+struct KsJob {
+    KsTask task;
+    KsPodSet pods;
+    GList link;
+    KsOwner *owner; /* In the arena, since its pods outlive it. */
+    const KsJobSpec *spec;
+    KsRevision *revision;
+    const KsPodSpec *pod_spec; /* In place of the revision's, or NULL. */
+    KsTime started, retry_at;
+    KsTime run_time;
+    /* If they differ, the run times of the completions that no pod is working on. All are drawn when the Job starts,
+     * and a lost pod gives its own back, so that every policy meets the same work. */
+    GArray *run_times;
+    int32_t succeeded, failed, failed_in_a_row, desired;
+    bool finished;
+};
+
+static KsJobs *jobs_of(const KsJob *job)
+{
+    return (KsJobs *)job->task.controller;
+}
+
+static void draw_run_times(KsJob *job)
+{
+    KsJobs *jobs = jobs_of(job);
+    const KsDelay *delay = &job->spec->run_time;
+    if (delay->kind != KS_DELAY_FIXED && !jobs->run_times) {
+        const KsWorkloadSpec *spec = ks_spec_of(&jobs->controller);
+        g_autofree char *subject = g_strconcat(spec->namespace, "/", spec->name, NULL);
+        jobs->run_times = ks_random_stream(jobs->controller.cluster->random, "runTime", subject);
+    }
+    job->run_time = ks_stream_delay(jobs->run_times, delay);
+    int32_t count = MIN(job->spec->completions < 0 ? job->spec->parallelism : job->spec->completions, KS_MAX_PODS);
+    if (delay->kind == KS_DELAY_FIXED || count <= 1)
+        return;
+    job->run_times = g_array_sized_new(false, false, sizeof(KsTime), count);
+    for (int32_t i = 0; i < count; i++)
+        g_array_append_vals(job->run_times, (KsTime[]){ks_stream_delay(jobs->run_times, delay)}, 1);
+}
+
+static const KsTime *next_run_time(const KsJob *job)
+{
+    GArray *left = job->run_times;
+    return left && left->len ? &g_array_index(left, KsTime, left->len - 1) : &job->run_time;
+}
+
+static void finish(KsJob *job)
+{
+    if (job->finished)
+        return;
+    job->finished = true;
+    jobs_of(job)->unfinished--;
+    ks_task_mark(&job->task);
+    if (ks_spec_of(job->task.controller)->kind == KS_CRON_JOB)
+        ks_task_mark(&job->task.controller->task);
+}
+
+static void fail(KsJob *job, const char *reason, const char *message)
+{
+    KsCluster *cluster = job->task.controller->cluster;
+    const KsWorkloadSpec *spec = ks_spec_of(job->task.controller);
+    ks_report(cluster, "job", spec->namespace, job->owner->name, KS_WARNING, reason,
+              ks_intern(cluster->arena, message));
+    finish(job);
+}
+
+/* A CronJob's `suspend` holds back only its next Job. */
+static bool is_suspended(const KsJob *job)
+{
+    return job->spec->suspended && ks_spec_of(job->task.controller)->kind != KS_CRON_JOB;
+}
+
+static void judge(KsJob *job)
+{
+    const KsJobSpec *spec = job->spec;
+    KsTime now = ks_now(job->task.controller->cluster);
+    job->started = is_suspended(job) ? KS_NEVER : MIN(job->started, MAX(now, 0));
+    KsTime deadline = ks_time_add(job->started, spec->active_deadline);
+    if (spec->completions < 0 ? job->succeeded && !ks_pod_set_active(&job->pods) : job->succeeded >= spec->completions)
+        finish(job);
+    else if (job->failed > spec->backoff_limit)
+        fail(job, "BackoffLimitExceeded", "Job has reached the specified backoff limit");
+    else if (deadline <= now && now >= 0)
+        fail(job, "DeadlineExceeded", "Job was active longer than specified deadline");
+    else
+        ks_task_mark_at(&job->task, MAX(deadline, 0));
+}
+
+static int32_t wanted_pods(const KsJob *job)
+{
+    if (job->finished || is_suspended(job))
+        return 0;
+    if (job->spec->completions < 0)
+        return job->succeeded ? ks_pod_set_active(&job->pods) : job->spec->parallelism;
+    return MIN(job->spec->parallelism, job->spec->completions - job->succeeded);
+}
+
+static void create_pods(KsJob *job, int32_t count)
+{
+    static const char *const keys[] = {"job-name", "batch.kubernetes.io/job-name", "controller-uid",
+                                       "batch.kubernetes.io/controller-uid"};
+    KsController *controller = job->task.controller;
+    KsLabel identity[G_N_ELEMENTS(keys)];
+    KsPodOrder order = {&job->pods, job->owner, job->revision, .spec = job->pod_spec, .identity.items = identity};
+    for (size_t i = 0; controller->cluster->scenario->selected_identity_keys.count && i < G_N_ELEMENTS(keys); i++)
+        identity[order.identity.count++] = (KsLabel){ks_intern(controller->cluster->arena, keys[i]), job->owner->name};
+    for (; count > 0; count--) {
+        order.run_time = next_run_time(job);
+        if (!ks_order_pod(controller, &order))
+            return;
+    }
+}
+
+static void replace_pods(KsJob *job)
+{
+    KsCluster *cluster = job->task.controller->cluster;
+    const KsPod *leaving = job->spec->replaces_only_failed ? job->pods.newest[KS_TERMINATING] : NULL;
+    int32_t missing = job->desired - (leaving ? ks_pod_set_live(&job->pods) : ks_pod_set_active(&job->pods));
+    if (leaving)
+        ks_task_hold(&job->task, KS_CAUSE_AWAITING_TERMINATION,
+                     ks_intern_printf(cluster->arena, "%s is still terminating", leaving->name));
+    if (missing > 0 && job->retry_at > ks_now(cluster)) {
+        ks_task_hold(&job->task, KS_CAUSE_AWAITING_PREDECESSOR,
+                     ks_intern(cluster->arena, "the Job backs off after losing a pod"));
+        ks_task_mark_at(&job->task, job->retry_at);
+    } else {
+        create_pods(job, missing);
+    }
+}
+
+static void sync_job(KsTask *task)
+{
+    KsJob *job = (KsJob *)task;
+    KsJobs *jobs = jobs_of(job);
+    if (!job->finished)
+        judge(job);
+    int32_t wanted = wanted_pods(job);
+    jobs->desired += wanted - job->desired;
+    job->desired = wanted;
+    ks_workload_set_desired(jobs->controller.cluster, jobs->controller.workload,
+                            (int32_t)MIN(jobs->desired, INT32_MAX));
+    while (ks_pod_set_active(&job->pods) > wanted)
+        ks_member_delete(jobs->controller.workloads, ks_pod_set_least_ready(&job->pods));
+    if (ks_pod_set_active(&job->pods) < wanted)
+        replace_pods(job);
+    if (job->finished && !ks_pod_set_live(&job->pods)) {
+        g_queue_unlink(&jobs->jobs, &job->link);
+        g_clear_pointer(&job->run_times, g_array_unref);
+        ks_task_retire(task);
+    }
+}
+
+static KsOwner *make_owner(KsJobs *jobs, KsSym name)
+{
+    KsOwner *owner = KS_NEW(jobs->controller.cluster->arena, KsOwner);
+    *owner = (KsOwner){KS_JOB, name, ks_spec_of(&jobs->controller)->selector};
+    return owner;
+}
+
+KsJob *ks_job_start(KsJobs *jobs, KsSym name, KsTime run_time, const KsPodSpec *spec)
+{
+    KsJob *job = g_new(KsJob, 1);
+    *job = (KsJob){.pods.task = &job->task,
+                   .link.data = job,
+                   .owner = make_owner(jobs, name),
+                   .spec = &ks_spec_of(&jobs->controller)->job,
+                   .revision = jobs->controller.revision,
+                   .pod_spec = spec,
+                   .started = KS_NEVER,
+                   .retry_at = KS_WARM_START,
+                   .run_time = run_time};
+    ks_task_init(&job->task, &jobs->controller, sync_job);
+    if (run_time < 0)
+        draw_run_times(job);
+    g_queue_push_tail_link(&jobs->jobs, &job->link);
+    jobs->unfinished++;
+    ks_task_mark(&job->task);
+    return job;
+}
+
+void ks_job_credit(KsJob *job, int32_t succeeded)
+{
+    job->succeeded += succeeded;
+}
+
+static KsJob *find_job(const KsJobs *jobs, KsSym name)
+{
+    for (const GList *link = jobs->jobs.tail; link; link = link->prev)
+        if (((KsJob *)link->data)->owner->name == name)
+            return link->data;
+    return NULL;
+}
+
+void ks_jobs_adopt(KsJobs *jobs, KsSym name, const KsPodInput *input)
+{
+    KsJob *job = find_job(jobs, name);
+    if (!job && input->phase >= KS_INPUT_SUCCEEDED) {
+        ks_adopt_pod(&jobs->controller, &(KsPodOrder){.owner = make_owner(jobs, name)}, input);
+        return;
+    }
+    job = job ? job : ks_job_start(jobs, name, -1, NULL);
+    job->started = MIN(job->started, -input->age);
+    ks_adopt_pod(&jobs->controller,
+                 &(KsPodOrder){&job->pods, job->owner, job->revision, .run_time = next_run_time(job)}, input);
+}
+
+void ks_jobs_cancel(KsJobs *jobs)
+{
+    for (GList *link = jobs->jobs.head; link; link = link->next)
+        finish(link->data);
+}
+
+void ks_jobs_amend(KsJobs *jobs)
+{
+    for (GList *link = jobs->jobs.head; link; link = link->next) {
+        KsJob *job = link->data;
+        job->spec = &ks_spec_of(&jobs->controller)->job;
+        ks_task_mark(&job->task);
+    }
+}
+
+void ks_jobs_clear(KsController *controller)
+{
+    for (GList *link; (link = g_queue_pop_head_link(&((KsJobs *)controller)->jobs));) {
+        KsJob *job = link->data;
+        g_clear_pointer(&job->run_times, g_array_unref);
+        g_free(job);
+    }
+}
+
+static void count_loss(KsJob *job, const KsPod *pod)
+{
+    if (job->run_times)
+        g_array_append_val(job->run_times, pod->run_time);
+    if (pod->deletion == KS_DELETED_BY_OWNER)
+        return;
+    job->failed++;
+    job->retry_at = ks_now(job->task.controller->cluster) + MIN(FIRST_BACKOFF << job->failed_in_a_row, LONGEST_BACKOFF);
+    job->failed_in_a_row = MIN(job->failed_in_a_row + 1, 16);
+}
+
+void ks_jobs_pod_changed(KsController *controller, KsPodSet *set, KsPod *pod, KsStanding before)
+{
+    KsJob *job = KS_HOLDER(KsJob, pods, set);
+    KsStanding standing = ks_member(controller->workloads, pod)->standing;
+    if (before == KS_GONE && job->run_times && job->run_times->len)
+        g_array_set_size(job->run_times, job->run_times->len - 1);
+    if (standing < KS_TERMINATING || before == KS_GONE)
+        return;
+    bool ended = job->spec->replaces_only_failed ? standing == KS_GONE : before < KS_TERMINATING;
+    if (ended && pod->phase == KS_POD_SUCCEEDED) {
+        job->succeeded++;
+        job->failed_in_a_row = 0;
+        job->retry_at = KS_WARM_START;
+    } else if (ended) {
+        count_loss(job, pod);
+    }
+    ks_task_mark(&job->task);
+}

@@ -1,0 +1,126 @@
+/* Makes one pod: admission, its name and its claims. */
+#include "controllers/workloads/controller.h"
+#include "controllers/workloads/quota.h"
+
+#include <string.h>
+
+enum { SUFFIX_LENGTH = 5, LONGEST_PREFIX = 63 - SUFFIX_LENGTH };
+/* It shares no factor with the number of suffixes, 27^5, so no suffix comes twice before all have come. */
+#define SUFFIX_STRIDE UINT64_C(8868113)
+
+static KsSym make_up_name(KsController *controller, KsSym owner)
+{
+    char name[LONGEST_PREFIX + SUFFIX_LENGTH + 1];
+    size_t length = MIN(g_strlcpy(name, owner, LONGEST_PREFIX + 1), LONGEST_PREFIX);
+    if (length < LONGEST_PREFIX)
+        name[length++] = '-';
+    ks_spell(name + length, SUFFIX_LENGTH,
+             g_str_hash(ks_spec_of(controller)->name) + ++controller->named * SUFFIX_STRIDE);
+    name[length + SUFFIX_LENGTH] = '\0';
+    return ks_intern(controller->cluster->arena, name);
+}
+
+/* Only the identity labels that some selector names join the spec. */
+static const KsPodSpec *with_identity(KsCluster *cluster, const KsPodSpec *spec, KsLabels identity)
+{
+    KS_EACH (label, identity) {
+        if (!ks_syms_contain(cluster->scenario->selected_identity_keys, label->key))
+            continue;
+        KsPodSpec labelled = *spec;
+        labelled.labels = ks_labels_with(cluster->arena, spec->labels, label->key, label->value);
+        spec = KS_INTERN(cluster->arena, &labelled);
+    }
+    return spec;
+}
+
+static GPtrArray *gather_claims(KsCluster *cluster, const KsBlueprint *blueprint, const KsNewPod *pod)
+{
+    KsSym namespace = pod->workload->spec->namespace;
+    GPtrArray *claims = g_ptr_array_new();
+    KS_EACH (claim, pod->claims)
+        g_ptr_array_add(claims, *claim);
+    KS_EACH (name, blueprint->claims) {
+        KsClaim *claim = ks_claim_named(cluster, namespace, *name);
+        if (!g_ptr_array_find(claims, claim, NULL))
+            g_ptr_array_add(claims, claim);
+    }
+    KS_EACH (template, blueprint->ephemeral_claims) {
+        KsClaimSpec spec = *template;
+        spec.namespace = namespace;
+        spec.name = ks_intern_printf(cluster->arena, "%s-%s", pod->name, template->name);
+        g_ptr_array_add(claims, ks_claim_create(cluster, &spec, true));
+    }
+    return claims;
+}
+
+/* A pod that names a node that does not exist waits for it, as if it were pinned there. */
+static void place_by_name(const KsCluster *cluster, KsNewPod *pod, KsSym name)
+{
+    KsNode *node = ks_node_find(cluster, name);
+    if (node && ks_node_exists(node))
+        pod->node = node;
+    else
+        pod->pinned = name;
+}
+
+static KsPod *create(KsController *controller, const KsPodOrder *order, const KsBlueprint *blueprint, KsNewPod *new_pod)
+{
+    g_autoptr(GPtrArray) claims = NULL;
+    new_pod->workload = controller->workload;
+    new_pod->owner = order->owner;
+    new_pod->claims = order->claims;
+    new_pod->run_time = order->run_time ? *order->run_time : KS_NEVER;
+    if (blueprint->claims.count || blueprint->ephemeral_claims.count) {
+        claims = gather_claims(controller->cluster, blueprint, new_pod);
+        new_pod->claims = (KsClaims){(KsClaim **)claims->pdata, claims->len};
+    }
+    KsPod *pod = ks_pod_create(controller->cluster, new_pod);
+    pod->controller_ordinal = order->ordinal;
+    ks_pod_set_add(controller->workloads, order->set, pod, order->revision);
+    return pod;
+}
+
+static void refuse(KsController *controller, const KsPodOrder *order, KsSym refusal)
+{
+    KsOwner itself = {KS_BARE_POD, order->name, NULL};
+    const KsOwner *owner = order->owner ? order->owner : &itself;
+    ks_task_refuse(order->set->task, owner,
+                   ks_intern_printf(controller->cluster->arena, "pods \"%s%s\" is forbidden: %s",
+                                    order->name ? order->name : owner->name, order->name ? "" : "-", refusal));
+}
+
+KsPod *ks_order_pod(KsController *controller, const KsPodOrder *order)
+{
+    KsWorkloads *workloads = controller->workloads;
+    const KsBlueprint *blueprint = order->blueprint ? order->blueprint : &order->revision->blueprint;
+    const KsPodSpec *spec =
+        with_identity(controller->cluster, order->spec ? order->spec : blueprint->spec, order->identity);
+    const KsAdmitted *admitted = spec == order->revision->blueprint.spec
+                                     ? ks_revision_admitted(controller, order->revision)
+                                     : ks_admit(workloads->admission, spec, KS_ADMIT_NEW);
+    KsSym refusal = admitted->refusal ? admitted->refusal : ks_quotas_check(workloads->quotas, admitted->template);
+    if (refusal) {
+        refuse(controller, order, refusal);
+        return NULL;
+    }
+    KsNewPod pod = {.name = order->name ? order->name : make_up_name(controller, order->owner->name),
+                    .template = admitted->template,
+                    .pinned = order->pinned,
+                    .node = order->node};
+    if (blueprint->node_name && !pod.node)
+        place_by_name(controller->cluster, &pod, blueprint->node_name);
+    return create(controller, order, blueprint, &pod);
+}
+
+KsPod *ks_adopt_pod(KsController *controller, const KsPodOrder *order, const KsPodInput *input)
+{
+    const KsPodSpec *spec = with_identity(controller->cluster, input->blueprint.spec, input->identity);
+    KsAdmitMode mode = input->node ? KS_ADMIT_PLACED : KS_ADMIT_PENDING;
+    KsNewPod pod = {.name = input->name,
+                    .template = ks_admit(controller->workloads->admission, spec, mode)->template,
+                    .pinned = input->pinned_node,
+                    .input = input};
+    if (input->node)
+        place_by_name(controller->cluster, &pod, input->node);
+    return create(controller, order, &input->blueprint, &pod);
+}

@@ -1,0 +1,116 @@
+#include "controllers/workloads/controller.h"
+#include "controllers/workloads/hpa.h"
+#include "controllers/workloads/quota.h"
+
+KsMember *ks_member(const KsWorkloads *workloads, const KsPod *pod)
+{
+    return &workloads->members.all[pod->serial];
+}
+
+KsPod *ks_pod_set_least_ready(const KsPodSet *set)
+{
+    for (KsStanding standing = KS_UNREADY; standing <= KS_AVAILABLE; standing++)
+        if (set->newest[standing])
+            return set->newest[standing];
+    return NULL;
+}
+
+/* A pod that was ready before 0 s is past its minReadySeconds. */
+static KsTime available_at(const KsPod *pod)
+{
+    return pod->ready_since + (pod->ready_since < 0 ? 0 : pod->workload->spec->min_ready);
+}
+
+static KsStanding standing_of(const KsCluster *cluster, const KsPod *pod)
+{
+    if (!ks_pod_is_live(pod))
+        return KS_GONE;
+    if (pod->terminating != KS_NEVER)
+        return KS_TERMINATING;
+    if (!pod->ready)
+        return KS_UNREADY;
+    return available_at(pod) > ks_now(cluster) ? KS_READY : KS_AVAILABLE;
+}
+
+static void leave_list(KsWorkloads *workloads, const KsMember *member)
+{
+    member->set->counts[member->standing]--;
+    if (member->older)
+        ks_member(workloads, member->older)->newer = member->newer;
+    if (member->newer)
+        ks_member(workloads, member->newer)->older = member->older;
+    else
+        member->set->newest[member->standing] = member->older;
+}
+
+static void join_list(KsWorkloads *workloads, KsMember *member, KsPod *pod)
+{
+    member->set->counts[member->standing]++;
+    member->newer = NULL;
+    member->older = member->set->newest[member->standing];
+    if (member->older)
+        ks_member(workloads, member->older)->newer = pod;
+    member->set->newest[member->standing] = pod;
+}
+
+static void await_availability(void *context, void *subject)
+{
+    KsWorkloads *workloads = context;
+    KsPod *pod = subject;
+    if (standing_of(workloads->cluster, pod) == KS_READY)
+        ks_clock_add(workloads->cluster->clock, available_at(pod), KS_PHASE_WORKLOADS, await_availability, workloads,
+                     pod);
+    else
+        ks_member_review(workloads, pod);
+}
+
+/* Replacing such a pod at once could go round for ever within one instant. */
+static bool was_lost_at_birth(const KsCluster *cluster, const KsPod *pod)
+{
+    return pod->created == ks_now(cluster) && !ks_pod_is_active(pod) &&
+           (pod->deletion == KS_DELETED_BY_TAINT || pod->phase == KS_POD_FAILED);
+}
+
+void ks_member_review(KsWorkloads *workloads, KsPod *pod)
+{
+    KsMember *member = ks_member(workloads, pod);
+    KsPodSet *set = member->set;
+    KsStanding before = member->standing, standing = standing_of(workloads->cluster, pod);
+    if (standing == before)
+        return;
+    if (before != KS_GONE)
+        leave_list(workloads, member);
+    member->standing = standing;
+    if (standing != KS_GONE)
+        join_list(workloads, member, pod);
+    if (standing == KS_READY)
+        await_availability(workloads, pod);
+    if (was_lost_at_birth(workloads->cluster, pod))
+        ks_task_pause(set->task);
+    ks_quotas_follow(workloads, pod);
+
+    KsController *controller = set->task->controller;
+    if (controller->kind->pod_changed)
+        controller->kind->pod_changed(controller, set, pod, before);
+    if (controller->successor && standing == KS_GONE)
+        ks_task_mark(&controller->successor->task);
+    ks_hpa_wake(controller);
+}
+
+void ks_pod_set_add(KsWorkloads *workloads, KsPodSet *set, KsPod *pod, const KsRevision *revision)
+{
+    KsMembers *members = &workloads->members;
+    if (pod->serial >= members->capacity) {
+        members->capacity = 2 * (size_t)pod->serial + 64;
+        members->all = g_renew(KsMember, members->all, members->capacity);
+    }
+    members->all[pod->serial] =
+        (KsMember){.set = set, .revision = revision ? revision->number : 0, .standing = KS_GONE};
+    ks_member_review(workloads, pod);
+}
+
+void ks_member_delete(KsWorkloads *workloads, KsPod *pod)
+{
+    ks_pod_delete(workloads->cluster, pod, KS_DELETED_BY_OWNER, KS_NEVER);
+    ks_member_review(workloads, pod);
+}

@@ -1,0 +1,51 @@
+/* A workload's pod templates over time, and the making of pods from them. */
+#pragma once
+
+#include "controllers/workloads/admission.h"
+#include "controllers/workloads/pod_set.h"
+
+enum { KS_HISTORY_LIMIT = 10 };
+
+struct KsRevision {
+    uint32_t number;       /* From 1. */
+    KsSym hash;            /* As in a ReplicaSet's name. */
+    KsBlueprint stated;    /* As the workload gives it. */
+    KsBlueprint blueprint; /* With what its controller adds. */
+    KsAdmitted *admitted;  /* Once it has been asked for. */
+    KsRevision *older;
+};
+
+/* Adds a revision to the controller's history. */
+KsRevision *ks_revision_new(KsController *controller, const KsBlueprint *stated);
+/* The recent revision with that template, or else a new one. */
+KsRevision *ks_revision_for(KsController *controller, const KsBlueprint *stated);
+void ks_revision_set_spec(KsController *controller, KsRevision *revision, const KsPodSpec *spec);
+/* Sets a label of its pods; a NULL value removes it. */
+void ks_revision_label(KsController *controller, KsRevision *revision, KsSym key, KsSym value);
+/* A StatefulSet's or DaemonSet's revision takes the hash that a pod of the input bears. */
+void ks_revision_take_hash(KsController *controller, KsRevision *revision, const KsPodInput *input);
+const KsAdmitted *ks_revision_admitted(KsController *controller, KsRevision *revision);
+
+/* Only the first three must be given. */
+typedef struct {
+    KsPodSet *set;
+    KsOwner *owner; /* NULL for a bare pod. */
+    KsRevision *revision;
+    KsSym name;                   /* Else one is made up from the owner's. */
+    const KsPodSpec *spec;        /* In place of the revision's. */
+    const KsBlueprint *blueprint; /* In place of the revision's. */
+    KsLabels identity;            /* In any order. */
+    KsClaims claims;              /* Besides the blueprint's. */
+    KsSym pinned;
+    KsNode *node;
+    const KsTime *run_time;
+    int32_t ordinal;
+} KsPodOrder;
+
+/* NULL if admission refuses it, in which case the set's task backs off. */
+KsPod *ks_order_pod(KsController *controller, const KsPodOrder *order);
+/* Takes in a pod of the input. A NULL revision stands for an older one, and a finished pod needs no set. */
+KsPod *ks_adopt_pod(KsController *controller, const KsPodOrder *order, const KsPodInput *input);
+
+/* Writes `length` characters that spell the number as Kubernetes' made-up names look. */
+void ks_spell(char *text, size_t length, uint64_t number);

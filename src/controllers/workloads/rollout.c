@@ -1,0 +1,56 @@
+/* Whether a rollout has finished, and what holds it up. */
+#include "controllers/workloads/controller.h"
+
+bool ks_rollout_finished(const KsWorkload *workload)
+{
+    const KsController *controller = workload->controller;
+    return workload->deleted != KS_NEVER || !controller->kind->rolled_out || controller->kind->rolled_out(controller);
+}
+
+/* A pending pod says the most, then one that will not go, then one that is not ready; and of equals, the oldest. */
+static const KsPod *most_telling_pod(const KsController *controller)
+{
+    const KsPod *found = NULL;
+    int found_rank = 0;
+    KS_EACH_PTR (const KsPod, pod, controller->workload->pods) {
+        const KsMember *member = ks_member(controller->workloads, pod);
+        bool pending = pod->phase == KS_POD_PENDING, current = member->revision == controller->revision->number;
+        int rank = member->standing == KS_AVAILABLE     ? 0
+                   : member->standing == KS_TERMINATING ? 2
+                   : pending                            ? 3 + current
+                                                        : 1;
+        if (rank > found_rank || (found && rank == found_rank && pod->serial < found->serial)) {
+            found = pod;
+            found_rank = rank;
+        }
+    }
+    return found;
+}
+
+static KsSym describe(KsArena *arena, const KsPod *pod)
+{
+    KsSym name = ks_intern_printf(arena, "pod %s/%s", pod->workload->spec->namespace, pod->name);
+    if (pod->terminating != KS_NEVER)
+        return ks_intern_printf(arena, "%s is Terminating on %s", name, pod->node->name);
+    if (pod->phase != KS_POD_PENDING)
+        return ks_intern_printf(arena, "%s %s", name,
+                                pod->ready ? "has not been Ready for minReadySeconds" : "is not Ready");
+    KsSym detail = pod->spans ? pod->spans->detail : NULL;
+    return ks_intern_printf(arena, "%s is Pending (%s)%s%s", name, ks_cause_name(ks_pod_cause(pod)), detail ? ": " : "",
+                            detail ? detail : "");
+}
+
+KsSym ks_rollout_blocker(KsCluster *cluster, const KsWorkload *workload)
+{
+    const KsWorkloadSpec *spec = workload->spec;
+    if (spec->paused)
+        return ks_intern(cluster->arena, "the Deployment is paused");
+    if (workload->holds && workload->holds->cause == KS_CAUSE_REFUSED)
+        return workload->holds->detail;
+    const KsPod *pod = most_telling_pod(workload->controller);
+    if (pod)
+        return describe(cluster->arena, pod);
+    return ks_intern(cluster->arena, spec->strategy.kind == KS_ON_DELETE
+                                         ? "the strategy OnDelete replaces a pod only when someone deletes it"
+                                         : "its new pods have not been created yet");
+}

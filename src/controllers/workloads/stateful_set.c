@@ -1,0 +1,347 @@
+/* The StatefulSet controller. Claims are always retained, and a rolling update takes one pod at a time. */
+#include "controllers/workloads/controller.h"
+
+#include <string.h>
+
+enum { NONE = -1, FIRST_MINOR_TO_REMAKE_CLAIMS = 27 };
+
+typedef struct {
+    KsController controller;
+    KsOwner owner;
+    KsPodSet set;
+    KsRevision *settled; /* The revision before the rollout, which pods below the partition keep. */
+    int32_t first, end;  /* The ordinals that should have a pod. */
+    /* By ordinal, so that a sync can go straight to what needs it. */
+    GTree *pods;        /* The last pod that each has had. */
+    GTree *models;      /* The KsPodInput that each had, if the StatefulSet is absent. */
+    GTree *missing;     /* In range, with no live pod. */
+    GTree *unavailable; /* Live pods that are not available. */
+    GTree *outdated;    /* Live pods of another revision. */
+    GTree *condemned;   /* Live pods out of range. */
+    GPtrArray *bereft;  /* Pending pods that have lost a claim. */
+} StatefulSet;
+
+static int compare_ordinals(const void *a, const void *b)
+{
+    return GPOINTER_TO_INT(a) - GPOINTER_TO_INT(b);
+}
+
+static int32_t ordinal_at(GTreeNode *node)
+{
+    return node ? GPOINTER_TO_INT(g_tree_node_key(node)) : NONE;
+}
+
+static int32_t lowest_in_range(const StatefulSet *set, GTree *tree)
+{
+    int32_t ordinal = ordinal_at(g_tree_lower_bound(tree, GINT_TO_POINTER(set->first)));
+    return ordinal < set->end ? ordinal : NONE;
+}
+
+static int32_t highest_in_range(const StatefulSet *set, GTree *tree)
+{
+    GTreeNode *beyond = g_tree_lower_bound(tree, GINT_TO_POINTER(set->end));
+    int32_t ordinal = ordinal_at(beyond ? g_tree_node_previous(beyond) : g_tree_node_last(tree));
+    return ordinal >= set->first ? ordinal : NONE;
+}
+
+static KsPod *pod_at(const StatefulSet *set, int32_t ordinal)
+{
+    return g_tree_lookup(set->pods, GINT_TO_POINTER(ordinal));
+}
+
+static KsStanding standing_at(const StatefulSet *set, int32_t ordinal)
+{
+    const KsPod *pod = pod_at(set, ordinal);
+    return pod ? ks_member(set->controller.workloads, pod)->standing : KS_GONE;
+}
+
+static void keep_if(GTree *tree, int32_t ordinal, bool belongs)
+{
+    if (belongs)
+        g_tree_insert(tree, GINT_TO_POINTER(ordinal), NULL);
+    else
+        g_tree_remove(tree, GINT_TO_POINTER(ordinal));
+}
+
+static void classify(StatefulSet *set, int32_t ordinal)
+{
+    const KsPod *pod = pod_at(set, ordinal);
+    const KsMember *member = pod ? ks_member(set->controller.workloads, pod) : NULL;
+    bool live = member && member->standing != KS_GONE, in_range = ordinal >= set->first && ordinal < set->end;
+    keep_if(set->missing, ordinal, in_range && !live);
+    keep_if(set->unavailable, ordinal, live && member->standing != KS_AVAILABLE);
+    keep_if(set->outdated, ordinal, live && member->revision != set->controller.revision->number);
+    keep_if(set->condemned, ordinal, live && !in_range);
+}
+
+static void classify_between(StatefulSet *set, int32_t from, int32_t to)
+{
+    for (int32_t ordinal = from; ordinal < to; ordinal++)
+        classify(set, ordinal);
+}
+
+static void follow_replicas(StatefulSet *set)
+{
+    int32_t first = set->first, end = set->end;
+    set->first = ks_spec_of(&set->controller)->first_ordinal;
+    set->end = (int32_t)MIN((int64_t)set->first + set->controller.workload->replicas, INT32_MAX);
+    if (set->first == first) {
+        classify_between(set, MIN(end, set->end), MAX(end, set->end));
+    } else {
+        classify_between(set, first, end);
+        classify_between(set, set->first, set->end);
+    }
+}
+
+/* Pods below this ordinal are left out of a rolling update. */
+static int64_t partition(const StatefulSet *set)
+{
+    const KsStrategy *strategy = &ks_spec_of(&set->controller)->strategy;
+    return (int64_t)set->first + (strategy->kind == KS_ROLLING_UPDATE ? strategy->partition : 0);
+}
+
+static KsClaims make_claims(StatefulSet *set, KsSym pod_name)
+{
+    KsCluster *cluster = set->controller.cluster;
+    const KsWorkloadSpec *spec = ks_spec_of(&set->controller);
+    if (!spec->claim_templates.count)
+        return (KsClaims){0};
+    KsClaim **claims = KS_NEW_ARRAY(cluster->arena, KsClaim *, spec->claim_templates.count);
+    for (size_t i = 0; i < spec->claim_templates.count; i++) {
+        KsClaimSpec claim = spec->claim_templates.items[i];
+        claim.namespace = spec->namespace;
+        claim.name = ks_intern_printf(cluster->arena, "%s-%s", claim.name, pod_name);
+        claims[i] = ks_claim_create(cluster, &claim, false);
+    }
+    return (KsClaims){claims, spec->claim_templates.count};
+}
+
+static bool can_use_claims(StatefulSet *set, KsClaims claims)
+{
+    KS_EACH (claim, claims) {
+        if (!(*claim)->spec.deleting)
+            continue;
+        ks_task_refuse(
+            &set->controller.task, &set->owner,
+            ks_intern_printf(set->controller.cluster->arena, "pvc %s is being deleted", (*claim)->spec.name));
+        return false;
+    }
+    return true;
+}
+
+/* Where the StatefulSet itself is not in the input, its pods are all that tells of each one's name and claims. */
+static const KsPodInput *model_for(const StatefulSet *set, int32_t ordinal)
+{
+    const KsWorkloadSpec *spec = ks_spec_of(&set->controller);
+    return spec->absent ? g_tree_lookup(set->models, GINT_TO_POINTER(ordinal)) : NULL;
+}
+
+static bool create_pod(StatefulSet *set, int32_t ordinal)
+{
+    KsController *controller = &set->controller;
+    KsArena *arena = controller->cluster->arena;
+    KsPod *finished = pod_at(set, ordinal);
+    if (finished && finished->removed == KS_NEVER)
+        ks_member_delete(controller->workloads, finished);
+
+    const KsPodInput *model = model_for(set, ordinal);
+    KsPodOrder order = {.set = &set->set, .owner = &set->owner, .ordinal = ordinal};
+    order.revision = ordinal < partition(set) ? set->settled : controller->revision;
+    order.name = model ? model->name : ks_intern_printf(arena, "%s-%d", set->owner.name, ordinal);
+    order.claims = make_claims(set, order.name);
+    KsBlueprint blueprint = order.revision->blueprint;
+    KsLabel identity[2];
+    if (model) {
+        blueprint.claims = model->blueprint.claims;
+        blueprint.spec = order.revision->number == 1 && !model->outdated ? model->blueprint.spec : blueprint.spec;
+        order.blueprint = &blueprint;
+        order.identity = model->identity;
+    } else if (controller->cluster->scenario->selected_identity_keys.count) {
+        identity[0] =
+            (KsLabel){ks_intern(arena, "apps.kubernetes.io/pod-index"), ks_intern_printf(arena, "%d", ordinal)};
+        identity[1] = (KsLabel){ks_intern(arena, "statefulset.kubernetes.io/pod-name"), order.name};
+        order.identity = (KsLabels){identity, G_N_ELEMENTS(identity)};
+    }
+    return can_use_claims(set, order.claims) && ks_order_pod(controller, &order);
+}
+
+static void hold_for(StatefulSet *set, const KsPod *pod)
+{
+    KsArena *arena = set->controller.cluster->arena;
+    KsTask *task = &set->controller.task;
+    if (pod->terminating != KS_NEVER)
+        ks_task_hold(task, KS_CAUSE_AWAITING_TERMINATION,
+                     ks_intern_printf(arena, "%s is still terminating", pod->name));
+    else if (g_tree_nnodes(set->missing))
+        ks_task_hold(task, KS_CAUSE_AWAITING_PREDECESSOR,
+                     ks_intern_printf(arena, "%s is not yet available", pod->name));
+}
+
+/* Each of these two returns whether a rolling update may take its next step. */
+static bool scale_in_order(StatefulSet *set)
+{
+    int32_t missing = lowest_in_range(set, set->missing), unavailable = lowest_in_range(set, set->unavailable);
+    if (missing != NONE && (unavailable == NONE || missing < unavailable)) {
+        create_pod(set, missing);
+        return false;
+    }
+    if (unavailable != NONE) {
+        hold_for(set, pod_at(set, unavailable));
+        return false;
+    }
+    int32_t top = ordinal_at(g_tree_node_last(set->condemned));
+    if (top == NONE)
+        return true;
+    KsStanding standing = standing_at(set, top);
+    if (standing == KS_AVAILABLE ||
+        (standing != KS_TERMINATING && top == ordinal_at(g_tree_node_first(set->unavailable))))
+        ks_member_delete(set->controller.workloads, pod_at(set, top));
+    return false;
+}
+
+static bool scale_in_parallel(StatefulSet *set)
+{
+    for (int32_t missing; (missing = lowest_in_range(set, set->missing)) != NONE;)
+        if (!create_pod(set, missing))
+            return false;
+    for (int32_t top; (top = ordinal_at(g_tree_node_last(set->condemned))) != NONE;) {
+        ks_member_delete(set->controller.workloads, pod_at(set, top));
+        keep_if(set->condemned, top, false);
+    }
+    const KsPod *leaving = set->set.newest[KS_TERMINATING];
+    if (leaving && leaving->controller_ordinal >= set->first && leaving->controller_ordinal < set->end)
+        hold_for(set, leaving);
+    return true;
+}
+
+static void roll(StatefulSet *set)
+{
+    int32_t next = highest_in_range(set, set->outdated), unavailable = highest_in_range(set, set->unavailable);
+    if (next == NONE && unavailable == NONE)
+        set->settled = set->controller.revision;
+    if (next < partition(set) || unavailable > next || ks_spec_of(&set->controller)->strategy.kind == KS_ON_DELETE)
+        return;
+    if (standing_at(set, next) != KS_TERMINATING)
+        ks_member_delete(set->controller.workloads, pod_at(set, next));
+}
+
+static void sync_pods(KsTask *task)
+{
+    StatefulSet *set = (StatefulSet *)task->controller;
+    KsController *controller = task->controller;
+    ks_workload_set_desired(controller->cluster, controller->workload, controller->workload->replicas);
+    follow_replicas(set);
+    KS_EACH_PTR (const KsPod, pod, set->bereft)
+        if (ks_pod_is_active(pod))
+            make_claims(set, pod->name);
+    g_ptr_array_set_size(set->bereft, 0);
+    if (!ks_awaits_predecessor(controller) &&
+        (ks_spec_of(controller)->parallel ? scale_in_parallel(set) : scale_in_order(set)))
+        roll(set);
+}
+
+static void label_revision(KsController *controller)
+{
+    KsRevision *revision = controller->revision;
+    if (!ks_labels_get(revision->blueprint.spec->labels, ks_label_revision_hash))
+        ks_revision_label(
+            controller, revision, ks_label_revision_hash,
+            ks_intern_printf(controller->cluster->arena, "%s-%s", ks_spec_of(controller)->name, revision->hash));
+}
+
+static void init(KsController *controller)
+{
+    StatefulSet *set = (StatefulSet *)controller;
+    GTree **trees[] = {&set->pods, &set->models, &set->missing, &set->unavailable, &set->outdated, &set->condemned};
+    for (size_t i = 0; i < G_N_ELEMENTS(trees); i++)
+        *trees[i] = g_tree_new(compare_ordinals);
+    set->owner = (KsOwner){KS_STATEFUL_SET, ks_spec_of(controller)->name, ks_spec_of(controller)->selector};
+    set->set.task = &controller->task;
+    set->bereft = g_ptr_array_new();
+    set->settled = controller->revision;
+    label_revision(controller);
+    follow_replicas(set);
+}
+
+static void clear(KsController *controller)
+{
+    StatefulSet *set = (StatefulSet *)controller;
+    GTree *trees[] = {set->pods, set->models, set->missing, set->unavailable, set->outdated, set->condemned};
+    for (size_t i = 0; i < G_N_ELEMENTS(trees); i++)
+        g_tree_unref(trees[i]);
+    g_ptr_array_unref(set->bereft);
+}
+
+/* An operator numbers its pods as it likes, so a pod whose name gives no usable ordinal takes a free one. */
+static int32_t ordinal_for(const StatefulSet *set, const KsPodInput *input)
+{
+    const char *dash = strrchr(input->name, '-');
+    guint64 ordinal = 0;
+    bool numbered = dash && g_ascii_string_to_unsigned(dash + 1, 10, 0, INT32_MAX - 1, &ordinal, NULL);
+    bool in_range = (int32_t)ordinal >= set->first && (int32_t)ordinal < set->end;
+    if (numbered && !pod_at(set, (int32_t)ordinal) && (in_range || !ks_spec_of(&set->controller)->absent))
+        return (int32_t)ordinal;
+    int32_t free = lowest_in_range(set, set->missing);
+    return free != NONE ? free : MAX(set->end, ordinal_at(g_tree_node_last(set->pods)) + 1);
+}
+
+static void adopt(KsController *controller, const KsPodInput *input)
+{
+    StatefulSet *set = (StatefulSet *)controller;
+    KsPodOrder order = {.set = &set->set, .owner = &set->owner, .ordinal = ordinal_for(set, input)};
+    if (!input->outdated) {
+        ks_revision_take_hash(controller, controller->revision, input);
+    } else if (set->settled == controller->revision) {
+        KsBlueprint earlier = controller->revision->stated;
+        earlier.spec = input->blueprint.spec;
+        earlier.fingerprint = input->name;
+        set->settled = ks_revision_new(controller, &earlier);
+    }
+    order.revision = input->outdated ? set->settled : controller->revision;
+    KsPod *pod = ks_adopt_pod(controller, &order, input);
+    g_tree_insert(set->pods, GINT_TO_POINTER(order.ordinal), pod);
+    if (ks_spec_of(controller)->absent)
+        g_tree_insert(set->models, GINT_TO_POINTER(order.ordinal), (void *)input);
+}
+
+static void update(KsController *controller, G_GNUC_UNUSED const KsWorkloadSpec *before)
+{
+    StatefulSet *set = (StatefulSet *)controller;
+    label_revision(controller);
+    follow_replicas(set);
+    classify_between(set, set->first, set->end);
+}
+
+static void pod_changed(KsController *controller, G_GNUC_UNUSED KsPodSet *pods, KsPod *pod, KsStanding before)
+{
+    StatefulSet *set = (StatefulSet *)controller;
+    if (before == KS_GONE)
+        g_tree_insert(set->pods, GINT_TO_POINTER(pod->controller_ordinal), pod);
+    classify(set, pod->controller_ordinal);
+    ks_task_mark(&controller->task);
+}
+
+static void claim_removed(KsController *controller, KsPod *user)
+{
+    if (user->phase != KS_POD_PENDING || controller->cluster->scenario->version.minor < FIRST_MINOR_TO_REMAKE_CLAIMS)
+        return;
+    g_ptr_array_add(((StatefulSet *)controller)->bereft, user);
+    ks_task_mark(&controller->task);
+}
+
+static bool rolled_out(const KsController *controller)
+{
+    const StatefulSet *set = (const StatefulSet *)controller;
+    return !g_tree_nnodes(set->missing) && lowest_in_range(set, set->unavailable) == NONE &&
+           highest_in_range(set, set->outdated) < partition(set);
+}
+
+const KsControllerKind ks_stateful_set_kind = {.size = sizeof(StatefulSet),
+                                               .init = init,
+                                               .clear = clear,
+                                               .adopt = adopt,
+                                               .update = update,
+                                               .pod_changed = pod_changed,
+                                               .claim_removed = claim_removed,
+                                               .sync = sync_pods,
+                                               .rolled_out = rolled_out};

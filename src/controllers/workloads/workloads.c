@@ -1,0 +1,212 @@
+/* Gives each workload its controller, and passes the cluster's changes on to them. */
+#include "controllers/workloads/controller.h"
+#include "controllers/workloads/hpa.h"
+#include "controllers/workloads/quota.h"
+
+static const KsControllerKind *const kinds[] = {
+    [KS_DEPLOYMENT] = &ks_deployment_kind,
+    [KS_REPLICA_SET] = &ks_replica_set_kind,
+    [KS_STATEFUL_SET] = &ks_stateful_set_kind,
+    [KS_DAEMON_SET] = &ks_daemon_set_kind,
+    [KS_JOB] = &ks_job_kind,
+    [KS_CRON_JOB] = &ks_cron_job_kind,
+    [KS_BARE_POD] = &ks_bare_pod_kind,
+};
+
+static void on_pod(void *context, const KsChange *change)
+{
+    ks_member_review(context, change->pod);
+}
+
+/* A machine's death changes no pod in the API, but it silences their metrics, and it bears on a mirror pod. */
+static void on_machine(G_GNUC_UNUSED void *context, const KsChange *change)
+{
+    KS_EACH_PTR (const KsPod, pod, change->node->pods) {
+        KsController *controller = pod->workload->controller;
+        ks_hpa_wake(controller);
+        if (!pod->owner)
+            ks_task_mark(&controller->task);
+    }
+}
+
+static void on_node(void *context, const KsChange *change)
+{
+    ks_daemon_sets_notice(context, change->node);
+}
+
+static void on_claim(void *context, const KsChange *change)
+{
+    KsWorkloads *workloads = context;
+    if (change->claim->exists)
+        return;
+    ks_tasks_unpark(&workloads->tasks);
+    KS_EACH_PTR (KsPod, user, change->claim->users) {
+        KsController *controller = user->workload->controller;
+        if (controller->kind->claim_removed)
+            controller->kind->claim_removed(controller, user);
+    }
+}
+
+static void on_classes(void *context, G_GNUC_UNUSED const KsChange *change)
+{
+    KsWorkloads *workloads = context;
+    ks_admission_forget(workloads->admission);
+    ks_tasks_unpark(&workloads->tasks);
+    ks_daemon_sets_list(workloads);
+}
+
+static void on_workload(G_GNUC_UNUSED void *context, const KsChange *change)
+{
+    KsController *controller = change->workload->controller;
+    ks_task_mark(&controller->task);
+    ks_hpa_wake(controller);
+}
+
+KsWorkloads *ks_workloads_new(KsCluster *cluster)
+{
+    KsWorkloads *workloads = g_new(KsWorkloads, 1);
+    *workloads = (KsWorkloads){.cluster = cluster,
+                               .admission = ks_admission_new(cluster),
+                               .quotas = ks_quotas_new(cluster),
+                               .daemon_sets = g_ptr_array_new(),
+                               .daemons = g_array_new(false, false, sizeof(KsDaemon))};
+    ks_cluster_subscribe(cluster,
+                         KS_BIT(KS_POD_STARTED) | KS_BIT(KS_POD_READINESS) | KS_BIT(KS_POD_TERMINATING) |
+                             KS_BIT(KS_POD_FINISHED) | KS_BIT(KS_POD_REMOVED),
+                         on_pod, workloads);
+    ks_cluster_subscribe(cluster, KS_BIT(KS_MACHINE_CHANGED) | KS_BIT(KS_NODE_REMOVED), on_machine, workloads);
+    ks_cluster_subscribe(
+        cluster, KS_BIT(KS_NODE_ADDED) | KS_BIT(KS_NODE_LABELS) | KS_BIT(KS_NODE_TAINTS) | KS_BIT(KS_NODE_REMOVED),
+        on_node, workloads);
+    ks_cluster_subscribe(cluster, KS_BIT(KS_CLAIM_CHANGED), on_claim, workloads);
+    ks_cluster_subscribe(cluster, KS_BIT(KS_CLASSES_CHANGED), on_classes, workloads);
+    ks_cluster_subscribe(cluster, KS_BIT(KS_WORKLOAD_CHANGED), on_workload, workloads);
+    return workloads;
+}
+
+void ks_workloads_free(KsWorkloads *workloads)
+{
+    if (!workloads)
+        return;
+    KS_EACH_PTR (KsWorkload, workload, workloads->cluster->workloads) {
+        KsController *controller = workload->controller;
+        if (controller->kind->clear)
+            controller->kind->clear(controller);
+    }
+    ks_admission_free(workloads->admission);
+    ks_quotas_free(workloads->quotas);
+    ks_hpas_free(workloads->hpas);
+    g_ptr_array_unref(workloads->daemon_sets);
+    g_array_unref(workloads->daemons);
+    g_free(workloads->members.all);
+    g_free(workloads);
+}
+
+static KsController *new_controller(KsWorkloads *workloads, const KsWorkloadSpec *spec)
+{
+    KsCluster *cluster = workloads->cluster;
+    KsWorkload *workload = ks_workload_create(cluster, spec);
+    KsController *controller = ks_arena_alloc(cluster->arena, kinds[spec->kind]->size);
+    *controller = (KsController){kinds[spec->kind], workloads, cluster, workload, .named = 0};
+    workload->controller = controller;
+    ks_task_init(&controller->task, controller, controller->kind->sync);
+    controller->revision = ks_revision_new(controller, &spec->blueprint);
+    if (spec->hpa && spec->replicas_unsaid && !spec->has_pods)
+        ks_workload_scale(cluster, workload, MAX(workload->replicas, spec->hpa->min_replicas));
+    return controller;
+}
+
+static void start_controller(KsController *controller)
+{
+    ks_task_mark(&controller->task);
+    if (controller->kind->init)
+        controller->kind->init(controller);
+    ks_hpa_apply(controller);
+}
+
+/* Two workloads of different kinds may share a name, so a pod finds its own by the spec. */
+static void adopt_pods(KsWorkloads *workloads)
+{
+    const KsCluster *cluster = workloads->cluster;
+    KS_EACH (input, cluster->scenario->pods) {
+        const KsWorkloadSpec *spec = input->workload;
+        KsController *controller = ks_workload_find_kind(cluster, spec->namespace, spec->name, spec->kind)->controller;
+        controller->kind->adopt(controller, input);
+    }
+}
+
+void ks_workloads_start(KsWorkloads *workloads)
+{
+    KsCluster *cluster = workloads->cluster;
+    KS_EACH (spec, cluster->scenario->objects.workloads)
+        new_controller(workloads, *spec);
+    /* DaemonSets go first, since on a real node their pods come before the others. */
+    for (int daemons = 1; daemons >= 0; daemons--)
+        KS_EACH_PTR (KsWorkload, workload, cluster->workloads)
+            if ((workload->spec->kind == KS_DAEMON_SET) == daemons)
+                start_controller(workload->controller);
+    adopt_pods(workloads);
+    ks_daemon_sets_list(workloads);
+}
+
+static void replace(KsController *controller, const KsWorkloadSpec *spec)
+{
+    KsWorkload *workload = controller->workload;
+    const KsWorkloadSpec *before = workload->spec;
+    int32_t replicas = spec->replicas_unsaid ? workload->replicas : spec->replicas;
+    ks_workload_update(controller->cluster, workload, spec);
+    ks_workload_scale(controller->cluster, workload, replicas);
+    controller->revision = ks_revision_for(controller, &spec->blueprint);
+    ks_task_mark(&controller->task);
+    if (controller->kind->update)
+        controller->kind->update(controller, before);
+    ks_hpa_apply(controller);
+}
+
+KsWorkload *ks_workloads_apply(KsWorkloads *workloads, const KsWorkloadSpec *spec)
+{
+    KsWorkload *known = ks_workload_find_kind(workloads->cluster, spec->namespace, spec->name, spec->kind);
+    KsController *controller = known ? known->controller : NULL, *predecessor = controller;
+    if (known && known->deleted == KS_NEVER) {
+        replace(controller, spec);
+    } else {
+        controller = new_controller(workloads, spec);
+        if (predecessor) {
+            controller->predecessor = predecessor;
+            controller->named = predecessor->named;
+            for (; predecessor; predecessor = predecessor->predecessor)
+                predecessor->successor = controller;
+        }
+        start_controller(controller);
+    }
+    if (spec->kind == KS_DAEMON_SET)
+        ks_daemon_sets_list(workloads);
+    return controller->workload;
+}
+
+bool ks_awaits_predecessor(KsController *controller)
+{
+    while (controller->predecessor && !controller->predecessor->workload->pods->len)
+        controller->predecessor = controller->predecessor->predecessor;
+    if (controller->predecessor)
+        ks_task_hold(
+            &controller->task, KS_CAUSE_AWAITING_TERMINATION,
+            ks_intern(controller->cluster->arena, "pods of the deleted workload of that name are still terminating"));
+    return controller->predecessor;
+}
+
+void ks_workloads_delete(KsWorkloads *workloads, KsWorkload *workload, bool force)
+{
+    KsCluster *cluster = workloads->cluster;
+    g_autoptr(GPtrArray) pods = g_ptr_array_copy(workload->pods, NULL, NULL);
+    KS_EACH_PTR (KsPod, pod, pods)
+        ks_pod_delete(cluster, pod, KS_DELETED_BY_USER, force ? 0 : KS_NEVER);
+    if (workload->deleted != KS_NEVER)
+        return;
+    ks_workload_set_desired(cluster, workload, 0);
+    ks_workload_set_hold(cluster, workload, KS_CAUSE_NONE, NULL);
+    ks_workload_delete(cluster, workload);
+    ks_tasks_abandon(&workloads->tasks, workload->controller);
+    if (g_ptr_array_remove(workloads->daemon_sets, workload->controller))
+        ks_daemon_sets_list(workloads);
+}

@@ -21,6 +21,11 @@ enum {
     KS_MAX_CSV_COLUMNS = 1000,
     KS_MAX_CSV_BYTES = 1 << 30,
     KS_MAX_OBJECT_BYTES = 256 << 20, /* Of one document or list item. */
+
+    /* Of a run, which may also make no more than KS_MAX_PODS and KS_MAX_NODES in all. */
+    KS_MAX_STEPS = 200000000,
+    KS_MAX_INSTANT_STEPS = 1000000,  /* At one instant, besides a hundred for each pod and node. */
+    KS_MAX_INSTANT_REMAKES = 200000, /* Pods made at one instant, besides four for each that is left. */
 };
 
 #define KS_MAX_DURATION (36500 * KS_DAY)

@@ -23,6 +23,7 @@ const char *ks_cause_name(KsCause cause)
         [KS_CAUSE_UNREADY] = "Unready",
         [KS_CAUSE_AWAITING_PREDECESSOR] = "AwaitingPredecessor",
         [KS_CAUSE_REFUSED] = "Refused",
+        [KS_CAUSE_UNREPLACED] = "NotReplaced",
     };
     return names[cause];
 }

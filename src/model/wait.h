@@ -30,6 +30,7 @@ typedef enum {
     /* Of a workload that cannot make its next pod. */
     KS_CAUSE_AWAITING_PREDECESSOR,
     KS_CAUSE_REFUSED,
+    KS_CAUSE_UNREPLACED, /* Only in results: no controller makes it, as with a bare pod. */
     KS_CAUSE_COUNT,
 } KsCause;
 

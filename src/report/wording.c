@@ -27,6 +27,7 @@ const char *ks_cause_words(KsCause cause)
         [KS_CAUSE_UNREADY] = "unready",
         [KS_CAUSE_AWAITING_PREDECESSOR] = "awaiting predecessor",
         [KS_CAUSE_REFUSED] = "refused",
+        [KS_CAUSE_UNREPLACED] = "not replaced",
     };
     return words[cause] ? words[cause] : ks_cause_name(cause);
 }

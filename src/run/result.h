@@ -1,7 +1,7 @@
 /* What a run found, as plain data, frozen at the scenario's duration. It lives as long as its run.
  *
  * Times are never below 0, and what had not happened by the end is KS_NEVER. Pods and workloads are named
- * NAMESPACE/NAME. Texts hold users' names as they were given. */
+ * NAMESPACE/NAME. Texts hold users' names as they were given, and need not be interned. */
 #pragma once
 
 #include "model/spec/scenario.h"
@@ -130,6 +130,7 @@ typedef KS_LIST(KsWorkloadResult) KsWorkloadResults;
 typedef struct {
     KsSym name;
     KsTime started, finished;
+    KsTime longest;   /* That any one time took, or has taken so far. */
     KsSym blocked_by; /* Or NULL. */
     /* What it did the first time, to follow "At 10m": "zone eu-west-1b fails: 2 of 6 nodes". NULL if it never did. */
     KsSym effect;

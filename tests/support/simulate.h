@@ -16,10 +16,10 @@
 #include <cmocka.h>
 
 typedef struct {
-    const KsScenario *scenario;
+    KsScenario *scenario;
     KsRun *run;
     const KsResult *result; /* With everything gathered. */
-    struct KsSimInput *input;
+    struct KsInput *input;
 } KsSim;
 
 /* `source` is a scenario or manifests: the text itself, or, if it ends in .yaml or .json, a file's path from the top

@@ -1,0 +1,44 @@
+/* What each kind of event does, and how `for` undoes it. */
+#pragma once
+
+#include "run/node_choice.h"
+#include "run/state.h"
+
+typedef struct KsOccurrence KsOccurrence;
+typedef KS_LIST(KsWorkload *) KsRollouts;
+
+/* One time that an event happens. In the run's arena. */
+struct KsOccurrence {
+    KsRun *run;
+    const KsEventSpec *spec;
+    KsNodes nodes;
+    void *kept; /* By its action. */
+
+    /* What `begin` leaves under way. */
+    KsRollouts rollouts; /* The player sees these end. */
+    size_t tasks;
+    void (*task_done)(KsOccurrence *occurrence); /* The action calls it once for each of those. */
+};
+
+typedef enum { KS_NO_NODES, KS_ON_NODES, KS_ON_MACHINES } KsActsOn;
+
+typedef struct {
+    KsActsOn acts_on;
+    /* Returns false if what it names is not there. */
+    bool (*begin)(KsOccurrence *occurrence);
+    /* NULL where nothing can. */
+    void (*undo)(KsOccurrence *occurrence);
+    /* What holds up its tasks. NULL where they end by themselves. */
+    KsSym (*blocker)(KsOccurrence *occurrence);
+} KsAction;
+
+const KsAction *ks_action(KsEventKind kind);
+
+/* Of node_actions.c and workload_actions.c. */
+extern const KsAction ks_action_fail_nodes, ks_action_fail_zone, ks_action_terminate_instances,
+    ks_action_interrupt_spot, ks_action_delete_nodes, ks_action_cordon, ks_action_drain, ks_action_taint,
+    ks_action_update_group, ks_action_upgrade_group, ks_action_stock_out, ks_action_scale, ks_action_apply,
+    ks_action_delete;
+
+/* In words, to follow "At 10m". Ask before it begins. */
+KsSym ks_occurrence_effect(const KsOccurrence *occurrence);

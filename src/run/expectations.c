@@ -1,0 +1,155 @@
+/* The scenario's `expect`. Each condition of a line is one result. A line that covers many workloads gives one result
+ * for each that fails it, or a single one if none does. */
+#include "run/gather.h"
+
+typedef struct {
+    const KsGathering *gathering;
+    const KsExpectation *line;
+    const KsWorkload *workload;
+    const KsWorkloadResult *result;
+} Case;
+
+typedef struct {
+    bool met;
+    char wanted[48], found[64];
+} Finding;
+
+/* A percentage is of the replicas desired at each moment. A line for many workloads asks nothing of one that wants no
+ * pods. */
+static Finding check_min_ready(Case at)
+{
+    KsIntOrPercent least = at.line->min_ready;
+    int32_t needed = ks_int_or_percent_of(least, at.result->desired, true), found = at.result->ready_at_end;
+    int64_t margin = INT64_MAX;
+    for (size_t i = 0; i < at.workload->samples->len && ks_sample(at.workload, i)->from <= at.gathering->end; i++) {
+        const KsSample *sample = ks_sample(at.workload, i);
+        int32_t needed_then = ks_int_or_percent_of(least, sample->desired, true);
+        if ((sample->desired || (at.line->workload.name && !least.percent)) && sample->serving - needed_then < margin) {
+            margin = sample->serving - needed_then;
+            needed = needed_then;
+            found = sample->serving;
+        }
+    }
+    Finding finding = {.met = found >= needed || (margin == INT64_MAX && !at.line->workload.name)};
+    if (least.percent && !at.line->workload.name && finding.met)
+        g_snprintf(finding.wanted, sizeof finding.wanted, "minReady %d%%", least.value);
+    else
+        g_snprintf(finding.wanted, sizeof finding.wanted, "minReady %d", needed);
+    g_snprintf(finding.found, sizeof finding.found, "%d", found);
+    return finding;
+}
+
+static Finding check_time(const char *key, KsTime limit, KsTime found)
+{
+    Finding finding = {.met = found <= limit};
+    g_snprintf(finding.wanted, sizeof finding.wanted, "%s %s", key, ks_duration_text(limit).text);
+    g_strlcpy(finding.found, ks_duration_text(found).text, sizeof finding.found);
+    return finding;
+}
+
+static Finding check_pending(Case at)
+{
+    return check_time("maxPendingTime", at.line->max_pending_time, at.result->max_pending);
+}
+
+static Finding check_degraded(Case at)
+{
+    return check_time("maxDegradedTime", at.line->max_degraded_time, at.result->degraded);
+}
+
+/* A stuck pod counts though every replica serves, or a rollout that deadlocks would pass. */
+static Finding check_stuck(Case at)
+{
+    bool stuck = at.result->verdict == KS_VERDICT_STUCK;
+    size_t pods = at.result->stuck_pods;
+    Finding finding = {.met = (stuck || pods) == at.line->stuck};
+    g_snprintf(finding.wanted, sizeof finding.wanted, "stuck %s", at.line->stuck ? "true" : "false");
+    if (pods && !stuck)
+        g_snprintf(finding.found, sizeof finding.found, "%zu stuck pod%s", pods, pods == 1 ? "" : "s");
+    else
+        g_strlcpy(finding.found, stuck ? "stuck" : "not stuck", sizeof finding.found);
+    return finding;
+}
+
+static void add(GArray *results, KsArena *arena, const char *subject, const Finding *finding)
+{
+    KsExpectationResult result = {ks_intern_printf(arena, "%s %s", subject, finding->wanted),
+                                  ks_intern(arena, finding->found), finding->met};
+    g_array_append_val(results, result);
+}
+
+static bool covers(KsObjectName wanted, const KsWorkloadSpec *spec)
+{
+    return (!wanted.namespace || wanted.namespace == spec->namespace) && (!wanted.name || wanted.name == spec->name);
+}
+
+/* When the line names a workload that is not there, or holds for all that it covers. */
+static void add_for_whole_line(GArray *results, KsArena *arena, KsObjectName wanted, size_t covered, Finding last)
+{
+    const char *namespace = wanted.namespace ? wanted.namespace : ks_default;
+    if (!covered) {
+        Finding none = {false, "exists", "no such workload by the end of the run"};
+        if (wanted.name)
+            add(results, arena, ks_intern_printf(arena, "%s/%s", namespace, wanted.name), &none);
+        return;
+    }
+    g_snprintf(last.found, sizeof last.found, "met by all %zu", covered);
+    add(results, arena,
+        wanted.namespace ? ks_intern_printf(arena, "every workload of %s", namespace) : "every workload", &last);
+}
+
+static void check_workloads(GArray *results, const KsGathering *gathering, const KsExpectation *line,
+                            Finding (*check)(Case at))
+{
+    size_t before = results->len, covered = 0;
+    Finding finding = {0};
+    KS_EACH (result, gathering->result->workloads) {
+        const KsWorkload *workload = gathering->cluster->workloads->pdata[result->serial];
+        if (!covers(line->workload, workload->spec))
+            continue;
+        covered++;
+        finding = check((Case){gathering, line, workload, result});
+        if (line->workload.name || !finding.met)
+            add(results, gathering->arena, result->name, &finding);
+    }
+    if (results->len == before)
+        add_for_whole_line(results, gathering->arena, line->workload, covered, finding);
+}
+
+static void check_events(GArray *results, const KsGathering *gathering, const KsExpectation *line)
+{
+    KS_EACH (event, gathering->result->events) {
+        if (event->name != line->event)
+            continue;
+        Finding finding = check_time("finishedWithin", line->finished_within, event->longest);
+        if (event->finished == KS_NEVER) {
+            /* Of an event that repeats, the latest may be under way and still in time. */
+            finding.met = finding.met && event->times > 1;
+            g_snprintf(finding.found, sizeof finding.found, event->times ? "unfinished after %s" : "not started in %s",
+                       ks_duration_text(event->times ? event->longest : gathering->end).text);
+        }
+        add(results, gathering->arena, event->name, &finding);
+    }
+}
+
+void ks_gather_expectations(KsGathering *gathering)
+{
+    g_autoptr(GArray) results = g_array_new(false, false, sizeof(KsExpectationResult));
+    KS_EACH (line, gathering->run->scenario.expectations) {
+        if (line->has_min_ready)
+            check_workloads(results, gathering, line, check_min_ready);
+        if (line->max_pending_time != KS_NEVER)
+            check_workloads(results, gathering, line, check_pending);
+        if (line->max_degraded_time != KS_NEVER)
+            check_workloads(results, gathering, line, check_degraded);
+        if (line->has_stuck)
+            check_workloads(results, gathering, line, check_stuck);
+        if (line->event)
+            check_events(results, gathering, line);
+    }
+    KsResult *result = gathering->result;
+    result->expectations = KS_COPY_LIST(gathering->arena, KsExpectationResults, results->data, results->len);
+    result->expectations_met = true;
+    KS_EACH (expectation, result->expectations)
+        result->expectations_met = result->expectations_met && expectation->met;
+}

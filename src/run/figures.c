@@ -1,0 +1,96 @@
+/* The summary's figures, and each workload's count of waits. */
+#include "run/gather.h"
+#include "run/lookup.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+/* Whether the mean and the percentile are over this pod: it was pending at 0 s, or was made from then on. */
+static bool had_to_wait(const KsPod *pod)
+{
+    return pod->created >= 0 || MIN(MIN(pod->running, pod->finished), MIN(pod->terminating, pod->removed)) >= 0;
+}
+
+static bool was_evicted(const KsPod *pod)
+{
+    return pod->deletion == KS_DELETED_BY_TAINT || pod->deletion == KS_DELETED_BY_DRAIN ||
+           pod->deletion == KS_DELETED_BY_AUTOSCALER;
+}
+
+/* `waits` are in milliseconds, whose sum is exact. The percentile is by nearest rank, so it is some pod's real wait. */
+static void summarise_waits(double *figures, GArray *waits)
+{
+    double *values = (double *)(void *)waits->data, total = 0, longest = 0;
+    for (size_t i = 0; i < waits->len; i++) {
+        total += values[i];
+        longest = fmax(longest, values[i]);
+    }
+    figures[KS_FIGURE_PENDING_SECONDS] = total / KS_SECOND;
+    figures[KS_FIGURE_MAX_PENDING_SECONDS] = longest / KS_SECOND;
+    if (!waits->len)
+        return;
+    size_t rank = ((size_t)waits->len * 95 + 99) / 100;
+    figures[KS_FIGURE_MEAN_PENDING_SECONDS] = total / waits->len / KS_SECOND;
+    figures[KS_FIGURE_P95_PENDING_SECONDS] = gsl_stats_select(values, 1, waits->len, rank - 1) / KS_SECOND;
+}
+
+static void count_in_summary(double *figures, GArray *waits, const KsPod *pod, double pending)
+{
+    figures[KS_FIGURE_PODS]++;
+    figures[KS_FIGURE_PENDING_AT_END] += ks_pod_is_pending(pod);
+    figures[KS_FIGURE_PREEMPTIONS] += pod->preempted_by && MIN(pod->terminating, pod->removed) >= 0;
+    figures[KS_FIGURE_EVICTIONS] += was_evicted(pod) && MIN(pod->terminating, pod->removed) >= 0;
+    if (had_to_wait(pod))
+        g_array_append_val(waits, pending);
+}
+
+static void count_pods(KsGathering *gathering)
+{
+    double *figures = gathering->result->summary.values;
+    g_autoptr(GArray) waits = g_array_new(false, false, sizeof(double));
+    g_autofree const KsPod **slowest = g_new0(const KsPod *, gathering->result->workloads.count);
+    KS_EACH_PTR (const KsPod, pod, gathering->cluster->pods) {
+        if (!ks_pod_is_listed(pod))
+            continue;
+        KsTime pending = ks_pod_pending_time(pod, gathering->end);
+        KsWorkloadResult *workload = &gathering->workloads[pod->workload->serial];
+        workload->pods_that_waited += pending || ks_pod_is_pending(pod);
+        workload->pending_at_end += ks_pod_is_pending(pod);
+        if (pending > workload->max_pending) {
+            workload->max_pending = pending;
+            slowest[workload->serial] = pod;
+        }
+        if (!gathering->focus || pod->workload == gathering->focus)
+            count_in_summary(figures, waits, pod, (double)pending);
+    }
+    summarise_waits(figures, waits);
+    for (size_t i = 0; i < gathering->result->workloads.count; i++)
+        if (slowest[i] && gathering->wanted & KS_GATHER_REASONS)
+            gathering->workloads[i].telling_pod = ks_pod_full_name(gathering->arena, slowest[i]);
+}
+
+static void count_nodes(KsGathering *gathering)
+{
+    double *figures = gathering->result->summary.values, paid_for = 0, price_by_time = 0;
+    KS_EACH_PTR (const KsNode, node, gathering->cluster->nodes) {
+        figures[KS_FIGURE_NODES_ADDED] += node->registered >= 0 && node->registered != KS_NEVER;
+        figures[KS_FIGURE_NODES_REMOVED] += node->registered != KS_NEVER && node->removed != KS_NEVER;
+        if (node->registered == KS_NEVER && node->gone != KS_NEVER)
+            continue;
+        double length = (double)(MIN(node->gone, gathering->end) - ks_shown(node->created));
+        paid_for += length;
+        price_by_time += length * node->shape->price_per_hour;
+    }
+    figures[KS_FIGURE_NODES_AT_END] = (double)gathering->cluster->table.count;
+    figures[KS_FIGURE_NODE_HOURS] = paid_for / KS_HOUR;
+    figures[KS_FIGURE_COST] = price_by_time / KS_HOUR;
+}
+
+void ks_gather_figures(KsGathering *gathering)
+{
+    count_pods(gathering);
+    count_nodes(gathering);
+    KS_EACH (workload, gathering->result->workloads)
+        if (!gathering->focus || workload->serial == gathering->focus->serial)
+            gathering->result->summary.values[KS_FIGURE_MISSING_REPLICA_SECONDS] += workload->missing_replica_seconds;
+}

@@ -1,0 +1,72 @@
+/* Reading the past from the model's objects. */
+#pragma once
+
+#include "model/cluster.h"
+
+/* The warm start shows as 0 s. */
+static inline KsTime ks_shown(KsTime time)
+{
+    return MAX(time, 0);
+}
+
+/* A pod that came and went within the warm start is in no result. */
+static inline bool ks_pod_is_listed(const KsPod *pod)
+{
+    return pod->removed >= 0 || pod->input;
+}
+
+static inline bool ks_pod_is_pending(const KsPod *pod)
+{
+    return ks_cause_is_pending(ks_pod_cause(pod));
+}
+
+/* A walk through spans, newest first: for (KsSpanWalk at = ks_span_walk(...); at.span; ks_span_step(&at)). */
+typedef struct {
+    const KsSpan *span;
+    KsTime to;
+} KsSpanWalk;
+
+static inline KsSpanWalk ks_span_walk(const KsSpan *newest, KsTime now)
+{
+    return (KsSpanWalk){newest, now};
+}
+
+static inline void ks_span_step(KsSpanWalk *walk)
+{
+    *walk = (KsSpanWalk){walk->span->older, walk->span->from};
+}
+
+static inline KsTime ks_pod_pending_time(const KsPod *pod, KsTime now)
+{
+    KsTime total = 0;
+    for (KsSpanWalk at = ks_span_walk(pod->spans, now); at.span; ks_span_step(&at))
+        if (ks_cause_is_pending(at.span->cause))
+            total += at.to - at.span->from;
+    return total;
+}
+
+static inline const KsSample *ks_sample(const KsWorkload *workload, size_t index)
+{
+    return &g_array_index(workload->samples, KsSample, index);
+}
+
+/* When the sample gives way to the next, or `now`. */
+static inline KsTime ks_sample_end(const KsWorkload *workload, size_t index, KsTime now)
+{
+    return index + 1 < workload->samples->len ? ks_sample(workload, index + 1)->from : now;
+}
+
+static inline bool ks_sample_is_short(const KsSample *sample)
+{
+    return sample->serving < sample->desired;
+}
+
+static inline bool ks_workload_is_short(const KsWorkload *workload)
+{
+    return workload->serving < workload->desired;
+}
+
+static inline KsCause ks_workload_hold(const KsWorkload *workload)
+{
+    return workload->holds ? workload->holds->cause : KS_CAUSE_NONE;
+}

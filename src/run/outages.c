@@ -1,0 +1,50 @@
+/* The stretches in which each workload was short of replicas. */
+#include "run/gather.h"
+#include "run/trail.h"
+
+static void find_outages(GArray *outages, const KsWorkload *workload, KsTime end)
+{
+    g_array_set_size(outages, 0);
+    for (size_t i = 0; i < workload->samples->len; i++) {
+        KsOutage outage = {.from = ks_sample(workload, i)->from, .to = ks_sample_end(workload, i, end)};
+        if (!ks_sample_is_short(ks_sample(workload, i)) || outage.from == outage.to)
+            continue;
+        if (outages->len && g_array_index(outages, KsOutage, outages->len - 1).to == outage.from)
+            g_array_index(outages, KsOutage, outages->len - 1).to = outage.to;
+        else
+            g_array_append_val(outages, outage);
+    }
+}
+
+static size_t longest_of(const KsOutage *outages, size_t count)
+{
+    size_t longest = 0;
+    for (size_t i = 1; i < count; i++)
+        if (outages[i].to - outages[i].from > outages[longest].to - outages[longest].from)
+            longest = i;
+    return longest;
+}
+
+static void keep_outages(KsGathering *gathering, KsTrails *trails, const KsWorkload *workload, const GArray *found)
+{
+    const KsOutage *all = (const KsOutage *)(const void *)found->data;
+    bool every = gathering->wanted & KS_GATHER_RECORDS;
+    size_t longest = longest_of(all, found->len), first = every ? 0 : longest, count = every ? found->len : 1;
+    KsOutage *kept = ks_arena_copy(gathering->arena, all + first, count * sizeof *kept);
+    for (size_t i = count; i--;)
+        kept[i].phases = ks_trail(trails, workload, kept[i].from, kept[i].to);
+    gathering->workloads[workload->serial].worst = &kept[longest - first];
+    if (every)
+        gathering->workloads[workload->serial].outages = (KsOutages){kept, count};
+}
+
+void ks_gather_outages(KsGathering *gathering)
+{
+    g_autoptr(KsTrails) trails = ks_trails_new(gathering->cluster);
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(KsOutage));
+    KS_EACH_PTR (const KsWorkload, workload, gathering->cluster->workloads) {
+        find_outages(found, workload, gathering->end);
+        if (found->len)
+            keep_outages(gathering, trails, workload, found);
+    }
+}

@@ -1,0 +1,256 @@
+#include "run/player.h"
+
+#include "run/actions.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    const KsEventSpec *spec;
+    const KsAction *action;
+    KsStream *repeats, *undos, *choices;
+    KsEventResult result;
+    KsTime first_miss; /* When it first found nothing to act on. */
+    uint64_t misses;
+    GQueue open; /* The Playing that are not over, oldest first. */
+} Event;
+
+typedef struct {
+    KsOccurrence occurrence; /* First, so that each converts to the other. */
+    Event *event;
+    KsTime started;
+    GList link;
+    bool over;
+    bool awaits_undo;   /* It has no work of its own, so it is over when `for` undoes it. */
+    KsSym abandoned_at; /* What held it when `for` undid it. */
+} Playing;
+
+struct KsPlayer {
+    KsRun *run;
+    GPtrArray *events;
+    GHashTable *names;  /* How many events have had each. */
+    GPtrArray *rolling; /* The Playing whose rollouts are being followed. */
+    KsEventId look;
+    uint64_t fired_at_look;
+    bool frozen;
+};
+
+KsPlayer *ks_player_new(KsRun *run)
+{
+    KsPlayer *player = g_new(KsPlayer, 1);
+    *player = (KsPlayer){
+        .run = run, .events = g_ptr_array_new(), .names = g_hash_table_new(NULL, NULL), .rolling = g_ptr_array_new()};
+    return player;
+}
+
+void ks_player_free(KsPlayer *player)
+{
+    g_ptr_array_unref(player->events);
+    g_hash_table_unref(player->names);
+    g_ptr_array_unref(player->rolling);
+    g_free(player);
+}
+
+static void finish(Playing *playing)
+{
+    KsTime now = ks_now(playing->occurrence.run->cluster);
+    KsEventResult *result = &playing->event->result;
+    playing->over = true;
+    g_queue_unlink(&playing->event->open, &playing->link);
+    result->finished = now;
+    result->longest = MAX(result->longest, now - playing->started);
+}
+
+static void task_done(KsOccurrence *occurrence)
+{
+    if (--occurrence->tasks == 0)
+        finish((Playing *)occurrence);
+}
+
+/* As `kubectl rollout status` would for each in turn, so that an instant costs the same however many there are. */
+static bool rollouts_finished(KsRollouts *rollouts)
+{
+    while (rollouts->count && (rollouts->items[0]->deleted != KS_NEVER || ks_rollout_finished(rollouts->items[0])))
+        *rollouts = (KsRollouts){rollouts->items + 1, rollouts->count - 1};
+    return !rollouts->count;
+}
+
+static void look_at_rollouts(void *context, void *subject G_GNUC_UNUSED)
+{
+    KsPlayer *player = context;
+    unsigned kept = 0;
+    KS_EACH_PTR (Playing, playing, player->rolling) {
+        if (playing->abandoned_at)
+            continue;
+        if (rollouts_finished(&playing->occurrence.rollouts))
+            finish(playing);
+        else
+            player->rolling->pdata[kept++] = playing;
+    }
+    g_ptr_array_set_size(player->rolling, (int)kept);
+    player->look = 0;
+    player->fired_at_look = ks_clock_fired(player->run->cluster->clock);
+}
+
+void ks_player_after_event(KsPlayer *player)
+{
+    KsCluster *cluster = player->run->cluster;
+    if (player->rolling->len && !player->look && !player->frozen &&
+        ks_clock_fired(cluster->clock) != player->fired_at_look)
+        player->look = ks_cluster_after(cluster, 0, KS_PHASE_OBSERVE, look_at_rollouts, player, NULL);
+}
+
+static KsSym blocker_of(Playing *playing)
+{
+    KsOccurrence *occurrence = &playing->occurrence;
+    if (playing->abandoned_at)
+        return playing->abandoned_at;
+    if (occurrence->rollouts.count)
+        return ks_rollout_blocker(occurrence->run->cluster, occurrence->rollouts.items[0]);
+    return playing->event->action->blocker ? playing->event->action->blocker(occurrence) : NULL;
+}
+
+static void undo(void *context, void *subject)
+{
+    const KsPlayer *player = context;
+    Playing *playing = subject;
+    if (!playing->over && !playing->awaits_undo) {
+        KsSym blocker = blocker_of(playing);
+        playing->abandoned_at = ks_intern_printf(player->run->cluster->arena, "undone before it finished%s%s",
+                                                 blocker ? ": " : "", blocker ? blocker : "");
+    }
+    playing->event->action->undo(&playing->occurrence);
+    if (playing->awaits_undo)
+        finish(playing);
+}
+
+static Playing *start_playing(KsPlayer *player, Event *event)
+{
+    KsCluster *cluster = player->run->cluster;
+    Playing *playing = KS_NEW(cluster->arena, Playing);
+    *playing = (Playing){
+        .occurrence = {.run = player->run, .spec = event->spec, .task_done = task_done},
+        .event = event,
+        .started = ks_now(cluster),
+        .link.data = playing,
+    };
+    if (event->action->acts_on != KS_NO_NODES)
+        playing->occurrence.nodes =
+            ks_choose_nodes(cluster, &event->spec->nodes, event->choices, event->action->acts_on == KS_ON_MACHINES);
+    if (event->result.times++ == 0) {
+        event->result.started = playing->started;
+        event->result.effect = ks_occurrence_effect(&playing->occurrence);
+    }
+    g_queue_push_tail_link(&event->open, &playing->link);
+    return playing;
+}
+
+static void schedule(KsPlayer *player, Event *event, KsTime at);
+
+/* A drawn gap may round to nothing, and time must pass. */
+static KsTime draw_gap(const Event *event)
+{
+    KsTime gap = ks_stream_delay(event->repeats, event->spec->every);
+    return MAX(gap, KS_MILLISECOND);
+}
+
+static void happen(void *context, void *subject)
+{
+    KsPlayer *player = context;
+    Event *event = subject;
+    KsCluster *cluster = player->run->cluster;
+    Playing *playing = start_playing(player, event);
+    /* Drawn whatever the event finds, so that two policies stay in step. */
+    KsTime lasts = event->spec->undo_after ? ks_stream_delay(event->undos, event->spec->undo_after) : KS_NEVER;
+    bool found = event->action->begin(&playing->occurrence);
+    if (!found && event->misses++ == 0)
+        event->first_miss = ks_now(cluster);
+    bool undone =
+        found && event->action->undo && ks_cluster_after(cluster, lasts, KS_PHASE_SCENARIO, undo, player, playing);
+
+    if (playing->occurrence.rollouts.count)
+        g_ptr_array_add(player->rolling, playing);
+    else if (!playing->occurrence.tasks && undone)
+        playing->awaits_undo = true;
+    else if (!playing->occurrence.tasks)
+        finish(playing);
+    if (event->spec->every)
+        schedule(player, event, ks_time_add(ks_now(cluster), draw_gap(event)));
+}
+
+static void schedule(KsPlayer *player, Event *event, KsTime at)
+{
+    if (!event->spec->every || at <= event->spec->until)
+        ks_clock_add(player->run->cluster->clock, at, KS_PHASE_SCENARIO, happen, player, event);
+}
+
+/* Streams go by the event's name, so that adding another event moves no draw. Namesakes are numbered. */
+static void open_streams(KsPlayer *player, Event *event)
+{
+    KsRandom *random = player->run->cluster->random;
+    void *name = (void *)event->spec->name;
+    unsigned namesakes = GPOINTER_TO_UINT(g_hash_table_lookup(player->names, name));
+    g_hash_table_insert(player->names, name, GUINT_TO_POINTER(namesakes + 1));
+    g_autofree char *subject = g_strdup_printf("%s/%u", event->spec->name, namesakes);
+    event->repeats = ks_random_stream(random, "event every", subject);
+    event->undos = ks_random_stream(random, "event for", subject);
+    event->choices = ks_random_stream(random, "event nodes", subject);
+}
+
+void ks_player_add(KsPlayer *player, const KsEventSpec *spec)
+{
+    Event *event = KS_NEW(player->run->cluster->arena, Event);
+    *event = (Event){.spec = spec,
+                     .action = ks_action(spec->kind),
+                     .result = {.name = spec->name, .started = KS_NEVER, .finished = KS_NEVER}};
+    open_streams(player, event);
+    g_ptr_array_add(player->events, event);
+    schedule(player, event, spec->every && spec->at == KS_NEVER ? draw_gap(event) : spec->at);
+}
+
+static void warn_of(const KsCluster *cluster, const Event *event)
+{
+    const char *name = event->spec->name;
+    if (event->misses && event->result.times == 1)
+        ks_note(cluster->notes, KS_NOTE_WARNING, NULL, "the event %s found nothing to act on at %s", name,
+                ks_duration_text(event->first_miss).text);
+    else if (event->misses)
+        ks_note(cluster->notes, KS_NOTE_WARNING, NULL,
+                "the event %s found nothing to act on %" PRIu64 " times out of %" PRIu64 ", first at %s", name,
+                event->misses, event->result.times, ks_duration_text(event->first_miss).text);
+    else if (!event->result.times && !event->spec->every)
+        ks_note(cluster->notes, KS_NOTE_WARNING, "duration", "the event %s, at %s, comes after the end of the run",
+                name, ks_duration_text(event->spec->at).text);
+}
+
+static KsEventResult result_of(const KsCluster *cluster, const Event *event)
+{
+    KsEventResult result = event->result;
+    if (event->open.head) {
+        Playing *oldest = event->open.head->data;
+        result.finished = KS_NEVER;
+        result.longest = MAX(result.longest, ks_now(cluster) - oldest->started);
+        result.blocked_by = blocker_of(oldest);
+    }
+    return result;
+}
+
+KsEventResults ks_player_freeze(KsPlayer *player)
+{
+    const KsCluster *cluster = player->run->cluster;
+    KsEventResult *results = KS_NEW_ARRAY(cluster->arena, KsEventResult, player->events->len);
+    size_t count = 0;
+    KS_EACH_PTR (const Event, event, player->events) {
+        warn_of(cluster, event);
+        results[count++] = result_of(cluster, event);
+    }
+    player->frozen = true;
+    return (KsEventResults){results, count};
+}
+
+bool ks_player_check_names(const KsPlayer *player, GError **error)
+{
+    KS_EACH_PTR (const Event, event, player->events)
+        if (event->result.times && !ks_check_node_names(player->run->cluster, event->spec, error))
+            return false;
+    return true;
+}

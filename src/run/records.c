@@ -1,0 +1,99 @@
+/* The record of each pod and node. */
+#include "run/gather.h"
+#include "run/lookup.h"
+
+static KsPodState state_of(const KsPod *pod)
+{
+    if (pod->phase == KS_POD_SUCCEEDED)
+        return KS_STATE_SUCCEEDED;
+    if (pod->removed != KS_NEVER)
+        return KS_STATE_DELETED;
+    if (pod->phase == KS_POD_FAILED)
+        return KS_STATE_FAILED;
+    if (pod->terminating != KS_NEVER)
+        return KS_STATE_TERMINATING;
+    return pod->phase == KS_POD_RUNNING ? KS_STATE_RUNNING : KS_STATE_PENDING;
+}
+
+static bool is_wait(KsSpanWalk at)
+{
+    return ks_cause_is_pending(at.span->cause) && at.to > at.span->from;
+}
+
+static KsWaits waits_of(KsCluster *cluster, const KsPod *pod)
+{
+    size_t count = 0;
+    for (KsSpanWalk at = ks_span_walk(pod->spans, ks_now(cluster)); at.span; ks_span_step(&at))
+        count += is_wait(at);
+    if (!count)
+        return (KsWaits){0};
+    KsWait *waits = KS_NEW_ARRAY(cluster->arena, KsWait, count), *next = waits + count;
+    for (KsSpanWalk at = ks_span_walk(pod->spans, ks_now(cluster)); at.span; ks_span_step(&at))
+        if (is_wait(at))
+            *--next = (KsWait){at.span->cause, at.span->from, at.to, at.span->detail};
+    return (KsWaits){waits, count};
+}
+
+static KsLog events_of(KsCluster *cluster, const KsPod *pod)
+{
+    size_t count = 0;
+    for (const KsReport *report = pod->reports.newest; report; report = report->older)
+        count++;
+    if (!count)
+        return (KsLog){0};
+    KsLogEntry *entries = KS_NEW_ARRAY(cluster->arena, KsLogEntry, count), *next = entries + count;
+    for (const KsReport *report = pod->reports.newest; report; report = report->older)
+        *--next = ks_log_entry(report, ks_now(cluster));
+    return (KsLog){entries, count};
+}
+
+KsPodResult ks_pod_result(KsCluster *cluster, const KsPod *pod, const char *workload)
+{
+    return (KsPodResult){
+        .name = ks_pod_full_name(cluster->arena, pod),
+        .workload = workload,
+        .node = pod->node && pod->bound != KS_NEVER ? pod->node->name : NULL,
+        .preempted_by = pod->preempted_by ? ks_pod_full_name(cluster->arena, pod->preempted_by) : NULL,
+        .serial = pod->serial,
+        .priority = pod->priority,
+        .state = state_of(pod),
+        .created = ks_shown(pod->created),
+        .scheduled = ks_shown(pod->bound),
+        .running = ks_shown(pod->running),
+        .terminating = ks_shown(pod->terminating),
+        .deleted = ks_shown(pod->removed),
+        .pending = ks_pod_pending_time(pod, ks_now(cluster)),
+        .waits = waits_of(cluster, pod),
+        .events = events_of(cluster, pod),
+    };
+}
+
+static KsNodeResult node_result(const KsNode *node)
+{
+    return (KsNodeResult){
+        .name = node->name,
+        .group = node->group ? node->group->spec.name : NULL,
+        .zone = node->zone,
+        .instance_type = node->shape->instance_type,
+        .created = ks_shown(node->created),
+        .ready = ks_shown(node->first_ready),
+        .not_ready = ks_shown(node->first_not_ready),
+        .removed = ks_shown(node->registered == KS_NEVER ? node->gone : node->removed),
+    };
+}
+
+void ks_gather_records(KsGathering *gathering)
+{
+    KsCluster *cluster = gathering->cluster;
+    gathering->pods = KS_NEW_ARRAY(gathering->arena, KsPodResult, cluster->pods->len);
+    size_t listed = 0;
+    KS_EACH_PTR (const KsPod, pod, cluster->pods)
+        if (ks_pod_is_listed(pod))
+            gathering->pods[listed++] = ks_pod_result(cluster, pod, gathering->workloads[pod->workload->serial].name);
+    gathering->result->pods = (KsPodResults){gathering->pods, listed};
+
+    KsNodeResult *nodes = KS_NEW_ARRAY(gathering->arena, KsNodeResult, cluster->nodes->len);
+    KS_EACH_PTR (const KsNode, node, cluster->nodes)
+        nodes[node->serial] = node_result(node);
+    gathering->result->nodes = (KsNodeResults){nodes, cluster->nodes->len};
+}

@@ -1,0 +1,85 @@
+#include "run/runaway.h"
+
+#include "base/limits.h"
+
+#include <inttypes.h>
+
+/* An instant may hold this many steps for each pod and node, besides KS_MAX_INSTANT_STEPS. */
+enum { STEPS_PER_OBJECT = 100 };
+
+static size_t index_of_largest(const size_t *counts, size_t length)
+{
+    size_t largest = 0;
+    for (size_t i = 1; i < length; i++)
+        if (counts[i] > counts[largest])
+            largest = i;
+    return largest;
+}
+
+/* Blames the workload that made most of the pods from the serial `first` on. */
+static bool blame_workload(const KsCluster *cluster, size_t first, const char *excess, GError **error)
+{
+    KsDurationText now = ks_duration_text(MAX(ks_now(cluster), 0));
+    if (first == cluster->pods->len)
+        return ks_fail(error, KS_ERROR_INPUT, "at %s %s; look for an `every` or a delay that is too short", now.text,
+                       excess);
+    g_autofree size_t *made = g_new0(size_t, cluster->workloads->len);
+    for (size_t i = first; i < cluster->pods->len; i++)
+        made[((const KsPod *)cluster->pods->pdata[i])->workload->serial]++;
+    const KsWorkload *busiest = cluster->workloads->pdata[index_of_largest(made, cluster->workloads->len)];
+    return ks_fail_at(error, busiest->spec->position,
+                      "at %s %s; %s/%s has made %zu pods, so slow down whatever makes or ends them, or shorten the run",
+                      now.text, excess, busiest->spec->namespace, busiest->spec->name, made[busiest->serial]);
+}
+
+static bool fail_past_limit(const KsCluster *cluster, int limit, const char *things, GError **error)
+{
+    g_autofree char *excess = g_strdup_printf("the run passed the limit of %d %s", limit, things);
+    return blame_workload(cluster, 0, excess, error);
+}
+
+static bool fail_on_nodes(const KsCluster *cluster, GError **error)
+{
+    const KsGroup *busiest = cluster->groups->pdata[0];
+    KS_EACH_PTR (const KsGroup, group, cluster->groups)
+        if (group->named > busiest->named)
+            busiest = group;
+    return ks_fail(error, KS_ERROR_INPUT,
+                   "at %s the run passed the limit of %d nodes; the group %s has launched %" PRIu32
+                   ", so slow down whatever adds or ends them, or shorten the run",
+                   ks_duration_text(MAX(ks_now(cluster), 0)).text, KS_MAX_NODES, busiest->spec.name, busiest->named);
+}
+
+/* One instant may make every pod that is asked for a few times over, as when a rollout takes no time. */
+static bool remakes_pods(const KsRunaway *runaway, const KsCluster *cluster)
+{
+    size_t made = cluster->pods->len - runaway->pods_before_instant, kept = 0;
+    if (made < KS_MAX_INSTANT_REMAKES)
+        return false;
+    KS_EACH_PTR (const KsWorkload, workload, cluster->workloads)
+        kept += workload->pods->len;
+    return made > KS_MAX_INSTANT_REMAKES + 4 * kept;
+}
+
+static bool instant_is_endless(const KsRunaway *runaway, const KsCluster *cluster, uint64_t steps)
+{
+    const uint64_t steps_between_counts = 1 << 16;
+    if (!steps || steps % steps_between_counts)
+        return false;
+    return steps > KS_MAX_INSTANT_STEPS + (uint64_t)STEPS_PER_OBJECT * (cluster->pods->len + cluster->nodes->len) ||
+           remakes_pods(runaway, cluster);
+}
+
+bool ks_runaway_check(KsRunaway *runaway, const KsCluster *cluster, GError **error)
+{
+    uint64_t fired = ks_clock_fired(cluster->clock);
+    if (ks_now(cluster) != runaway->instant)
+        *runaway = (KsRunaway){ks_now(cluster), fired, cluster->pods->len};
+    if (instant_is_endless(runaway, cluster, fired - runaway->fired_before_instant))
+        return blame_workload(cluster, runaway->pods_before_instant, "the cluster churns and no time passes", error);
+    if (cluster->pods->len > KS_MAX_PODS)
+        return fail_past_limit(cluster, KS_MAX_PODS, "pods", error);
+    if (cluster->nodes->len > KS_MAX_NODES)
+        return fail_on_nodes(cluster, error);
+    return fired <= KS_MAX_STEPS || fail_past_limit(cluster, KS_MAX_STEPS, "steps", error);
+}

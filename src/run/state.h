@@ -1,0 +1,30 @@
+/* A run's parts. For run/ alone. */
+#pragma once
+
+#include "controllers/volumes/volumes.h"
+#include "controllers/workloads/workloads.h"
+#include "run/run.h"
+#include "run/runaway.h"
+
+typedef struct KsPlayer KsPlayer;
+typedef struct KsReadyNodes KsReadyNodes;
+
+struct KsRun {
+    KsScenario scenario; /* With the seed in force. */
+    KsRunOptions options;
+    KsCluster *cluster;
+    KsScheduler *scheduler;
+    KsNodeControllers *nodes;
+    KsVolumeControllers *volumes;
+    KsWorkloads *workloads;
+    const KsAutoscalerKind *autoscaler_kind; /* Or NULL. */
+    void *autoscaler;
+    KsPlayer *player;
+    KsRunaway runaway;
+    KsReadyNodes *ready_nodes;
+};
+
+typedef enum { KS_STEP_FIRED, KS_STEP_NOTHING_DUE, KS_STEP_FAILED } KsStep;
+
+/* Fires the next event at or before `until`, and delivers its changes. */
+KsStep ks_run_step(KsRun *run, KsTime until, GError **error);

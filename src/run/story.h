@@ -1,0 +1,7 @@
+/* One pod's life, line by line. */
+#pragma once
+
+#include "run/explanation.h"
+
+/* Up to now, in the run's arena. */
+KsStory ks_story(KsCluster *cluster, const KsPod *pod);

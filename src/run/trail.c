@@ -1,0 +1,253 @@
+#include "run/trail.h"
+
+/* A stretch in which one pod did not serve, either before it began to terminate or after. */
+typedef struct Gap {
+    const KsPod *pod;
+    KsTime from, to;
+    bool terminating, open;
+    /* Of this gap and its workload's that end later, the one that began first: by `terminating`. Or NULL. */
+    const struct Gap *earliest[2];
+} Gap;
+typedef KS_LIST(Gap) Gaps;
+
+struct KsTrails {
+    const KsCluster *cluster;
+    GArray *gaps;   /* By workload, then by `to`. */
+    size_t *firsts; /* By workload: the index of its first gap. */
+    GArray *phases; /* Of the trail in hand, newest first. */
+    const KsWorkload *workload;
+    KsSpanWalk hold; /* Of that workload, where the last search stopped. */
+};
+
+static void add_gaps(GArray *gaps, const KsPod *pod, KsTime now)
+{
+    Gap *newer = NULL;
+    for (KsSpanWalk at = ks_span_walk(pod->spans, now); at.span; ks_span_step(&at)) {
+        bool terminating = at.span->cause == KS_CAUSE_AWAITING_TERMINATION;
+        if (at.span->cause == KS_CAUSE_NONE || at.to == at.span->from)
+            continue;
+        if (!newer || newer->from != at.to || newer->terminating != terminating) {
+            Gap gap = {.pod = pod, .to = at.to, .terminating = terminating, .open = at.span == pod->spans};
+            g_array_append_val(gaps, gap);
+            newer = &g_array_index(gaps, Gap, gaps->len - 1);
+        }
+        newer->from = at.span->from;
+    }
+}
+
+static int by_workload_and_end(const void *a, const void *b)
+{
+    const Gap *first = a, *second = b;
+    if (first->pod->workload != second->pod->workload)
+        return first->pod->workload->serial < second->pod->workload->serial ? -1 : 1;
+    return (first->to > second->to) - (first->to < second->to);
+}
+
+static void index_gaps(KsTrails *trails)
+{
+    Gap *gaps = (Gap *)(void *)trails->gaps->data;
+    size_t next = trails->gaps->len;
+    trails->firsts[trails->cluster->workloads->len] = next;
+    for (size_t serial = trails->cluster->workloads->len; serial--;) {
+        const Gap *earliest[2] = {NULL, NULL};
+        for (; next && gaps[next - 1].pod->workload->serial == serial; next--) {
+            Gap *gap = &gaps[next - 1];
+            if (!earliest[gap->terminating] || gap->from < earliest[gap->terminating]->from)
+                earliest[gap->terminating] = gap;
+            gap->earliest[false] = earliest[false];
+            gap->earliest[true] = earliest[true];
+        }
+        trails->firsts[serial] = next;
+    }
+}
+
+KsTrails *ks_trails_new(const KsCluster *cluster)
+{
+    KsTrails *trails = g_new(KsTrails, 1);
+    *trails = (KsTrails){.cluster = cluster,
+                         .gaps = g_array_new(false, false, sizeof(Gap)),
+                         .firsts = g_new(size_t, cluster->workloads->len + 1),
+                         .phases = g_array_new(false, false, sizeof(KsOutagePhase))};
+    KS_EACH_PTR (const KsPod, pod, cluster->pods)
+        add_gaps(trails->gaps, pod, ks_now(cluster));
+    g_array_sort(trails->gaps, by_workload_and_end);
+    index_gaps(trails);
+    return trails;
+}
+
+void ks_trails_free(KsTrails *trails)
+{
+    g_array_unref(trails->gaps);
+    g_array_unref(trails->phases);
+    g_free(trails->firsts);
+    g_free(trails);
+}
+
+static Gaps gaps_ending_from(const KsTrails *trails, KsTime time)
+{
+    size_t low = trails->firsts[trails->workload->serial], end = trails->firsts[trails->workload->serial + 1];
+    for (size_t high = end; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (g_array_index(trails->gaps, Gap, middle).to < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (Gaps){low < end ? &g_array_index(trails->gaps, Gap, low) : NULL, end - low};
+}
+
+static const Gap *longest_missing(Gaps later, KsTime time, bool terminating)
+{
+    const Gap *gap = later.count ? later.items[0].earliest[terminating] : NULL;
+    return gap && gap->from < time ? gap : NULL;
+}
+
+/* Whether the gap's end let a replacement be made. A ReplicaSet does not wait for a terminating pod to go. */
+static bool hands_over(const Gap *gap)
+{
+    const KsPod *pod = gap->pod;
+    if (gap->terminating)
+        return pod->workload->spec->kind == KS_DAEMON_SET;
+    return MIN(MIN(pod->terminating, pod->finished), pod->removed) == gap->to;
+}
+
+/* The gap that led to `successor`, which was made or began to terminate at `time`. With no successor, the outage ends
+ * at `time`, and any gap that ends with it will do. */
+static const Gap *predecessor(Gaps later, KsTime time, const KsPod *successor, bool outage_ends)
+{
+    const Gap *best = NULL;
+    KS_EACH (gap, later) {
+        if (gap->to != time)
+            break;
+        if (successor && gap->pod->name == successor->name)
+            return gap;
+        bool fits = outage_ends ? !gap->terminating : !gap->open && hands_over(gap);
+        if (fits && (!best || gap->from <= best->from))
+            best = gap;
+    }
+    return best;
+}
+
+static void set_timer(KsOutagePhase *phase, const char *key, const KsDelay *delay)
+{
+    phase->timer = key;
+    phase->assumed = delay && delay->assumed;
+}
+
+/* `over` is false for a phase that goes on past the end, and so has outlasted any timer that was to end it. */
+static void name_timer(KsOutagePhase *phase, const KsTiming *timing, const KsPod *pod, bool over)
+{
+    switch (phase->cause) {
+    case KS_CAUSE_UNDETECTED:
+        set_timer(phase, "timing.nodeMonitorGracePeriod", NULL);
+        break;
+    case KS_CAUSE_TOLERATING:
+        set_timer(phase, "tolerationSeconds", NULL);
+        break;
+    case KS_CAUSE_AWAITING_NODE:
+        set_timer(phase, "bootTime", pod->node ? &pod->node->shape->boot_time : &timing->boot);
+        break;
+    case KS_CAUSE_AWAITING_VICTIMS:
+        set_timer(phase, "the victims' shutdownTime", NULL);
+        break;
+    case KS_CAUSE_VOLUME_PROVISIONING:
+        set_timer(phase, "timing.volumeProvision", &timing->volume_provision);
+        break;
+    case KS_CAUSE_VOLUME_ATTACHING:
+        set_timer(phase, "timing.volumeAttach", &timing->volume_attach);
+        break;
+    case KS_CAUSE_MULTI_ATTACH:
+        if (over && phase->length >= timing->force_detach)
+            set_timer(phase, "timing.forceDetach", NULL);
+        break;
+    case KS_CAUSE_STARTING:
+        set_timer(phase, "startupTime", &pod->workload->spec->timing.startup);
+        break;
+    case KS_CAUSE_AWAITING_TERMINATION:
+        if (over && phase->length <= pod->grace)
+            set_timer(phase, "shutdownTime", &pod->workload->spec->timing.shutdown);
+        break;
+    default:
+        break;
+    }
+}
+
+static void add_phase(KsTrails *trails, KsOutagePhase phase)
+{
+    GArray *phases = trails->phases;
+    KsOutagePhase *later = phases->len ? &g_array_index(phases, KsOutagePhase, phases->len - 1) : NULL;
+    if (later && later->cause == phase.cause)
+        later->length += phase.length;
+    else
+        g_array_append_val(phases, phase);
+}
+
+static void add_pod_phases(KsTrails *trails, const KsPod *pod, KsTime from, KsTime to)
+{
+    for (KsSpanWalk at = ks_span_walk(pod->spans, KS_NEVER); at.span && at.to > from; ks_span_step(&at)) {
+        KsOutagePhase phase = {at.span->cause, MIN(at.to, to) - MAX(at.span->from, from), .detail = at.span->detail};
+        if (phase.length <= 0)
+            continue;
+        name_timer(&phase, &trails->cluster->scenario->timing, pod, at.to != KS_NEVER);
+        add_phase(trails, phase);
+    }
+}
+
+/* The workload's span just before that time, whether or not it is a hold; or NULL. */
+static const KsSpan *hold_before(KsTrails *trails, KsTime time)
+{
+    if (trails->hold.to < time)
+        trails->hold = ks_span_walk(trails->workload->holds, KS_NEVER);
+    while (trails->hold.span && trails->hold.span->from >= time)
+        ks_span_step(&trails->hold);
+    return trails->hold.span;
+}
+
+/* When nothing covers the time just before `later` begin: back to the last time that something did. */
+static KsTime unexplained_from(const KsTrails *trails, Gaps later, const KsSpan *no_hold)
+{
+    size_t next = trails->firsts[trails->workload->serial + 1] - later.count;
+    KsTime last_gap =
+        next > trails->firsts[trails->workload->serial] ? g_array_index(trails->gaps, Gap, next - 1).to : 0;
+    return MAX(last_gap, no_hold ? no_hold->from : 0);
+}
+
+/* Accounts for some time before `time`, but none before `from`, and returns where it got to. */
+static KsTime step_back(KsTrails *trails, const KsPod **pod, KsTime from, KsTime time)
+{
+    Gaps later = gaps_ending_from(trails, time);
+    const KsSpan *hold = hold_before(trails, time);
+    bool outage_ends = !trails->phases->len, held = hold && hold->cause != KS_CAUSE_NONE;
+    const Gap *gap = predecessor(later, time, *pod, outage_ends);
+    if (!gap && (outage_ends || !held))
+        gap = longest_missing(later, time, false);
+    if (!gap && (!held || hold->cause == KS_CAUSE_AWAITING_TERMINATION))
+        gap = longest_missing(later, time, true);
+    *pod = gap ? gap->pod : NULL;
+    if (gap) {
+        add_pod_phases(trails, gap->pod, MAX(gap->from, from), time);
+        return MAX(gap->from, from);
+    }
+    KsTime start = held ? hold->from : unexplained_from(trails, later, hold);
+    start = MAX(start, from);
+    add_phase(trails, (KsOutagePhase){held ? hold->cause : KS_CAUSE_UNREPLACED, time - start,
+                                      .detail = held ? hold->detail : NULL});
+    return start;
+}
+
+KsOutagePhases ks_trail(KsTrails *trails, const KsWorkload *workload, KsTime from, KsTime to)
+{
+    if (trails->workload != workload)
+        trails->hold = ks_span_walk(workload->holds, KS_NEVER);
+    trails->workload = workload;
+    g_array_set_size(trails->phases, 0);
+    const KsPod *pod = NULL;
+    for (KsTime time = to; time > from;)
+        time = step_back(trails, &pod, from, time);
+
+    size_t count = trails->phases->len;
+    KsOutagePhase *phases = KS_NEW_ARRAY(trails->cluster->arena, KsOutagePhase, count);
+    for (size_t i = 0; i < count; i++)
+        phases[i] = g_array_index(trails->phases, KsOutagePhase, count - 1 - i);
+    return (KsOutagePhases){phases, count};
+}

@@ -1,0 +1,74 @@
+/* Each workload, judged by the replicas that served. */
+#include "run/gather.h"
+#include "run/lookup.h"
+
+static KsLevel level_of(const KsSample *sample)
+{
+    return (KsLevel){sample->from, sample->desired, sample->serving};
+}
+
+static bool smaller_share(KsLevel a, KsLevel b)
+{
+    if (!a.desired || !b.desired)
+        return a.desired > b.desired;
+    return (int64_t)MIN(a.serving, a.desired) * b.desired < (int64_t)MIN(b.serving, b.desired) * a.desired;
+}
+
+static void add_up_samples(KsWorkloadResult *result, const KsWorkload *workload, KsTime end)
+{
+    double missing = 0;
+    for (size_t i = 0; i < workload->samples->len; i++) {
+        const KsSample *sample = ks_sample(workload, i);
+        result->min_ready = MIN(result->min_ready, sample->serving);
+        if (smaller_share(level_of(sample), result->lowest))
+            result->lowest = level_of(sample);
+        if (ks_sample_is_short(sample)) {
+            KsTime length = ks_sample_end(workload, i, end) - sample->from;
+            result->degraded += length;
+            missing += (double)length * (sample->desired - sample->serving);
+        }
+    }
+    result->missing_replica_seconds = missing / KS_SECOND;
+}
+
+static KsLevels levels_of(KsArena *arena, const KsWorkload *workload)
+{
+    KsLevel *levels = KS_NEW_ARRAY(arena, KsLevel, workload->samples->len + 1);
+    size_t count = 0;
+    if (!workload->samples->len || ks_sample(workload, 0)->from > ks_shown(workload->created))
+        levels[count++].from = ks_shown(workload->created);
+    for (size_t i = 0; i < workload->samples->len; i++)
+        levels[count++] = level_of(ks_sample(workload, i));
+    return (KsLevels){levels, count};
+}
+
+static KsWorkloadResult judge(const KsGathering *gathering, const KsWorkload *workload)
+{
+    const KsWorkloadSpec *spec = workload->spec;
+    KsWorkloadResult result = {
+        .name = ks_qualified_name(gathering->arena, spec->namespace, spec->name),
+        .kind = spec->custom_kind ? spec->custom_kind : ks_workload_kind_name(spec->kind),
+        .serial = workload->serial,
+        .desired = workload->desired,
+        .ready_at_end = workload->serving,
+        .min_ready = workload->serving,
+        .lowest = {gathering->end, workload->desired, workload->serving},
+    };
+    add_up_samples(&result, workload, gathering->end);
+    if (ks_workload_is_short(workload))
+        result.verdict = KS_VERDICT_WAITING;
+    else if (result.degraded)
+        result.verdict = KS_VERDICT_RECOVERED;
+    if (gathering->wanted & KS_GATHER_REASONS)
+        result.levels = levels_of(gathering->arena, workload);
+    return result;
+}
+
+void ks_gather_verdicts(KsGathering *gathering)
+{
+    const GPtrArray *workloads = gathering->cluster->workloads;
+    gathering->workloads = KS_NEW_ARRAY(gathering->arena, KsWorkloadResult, workloads->len);
+    KS_EACH_PTR (const KsWorkload, workload, workloads)
+        gathering->workloads[workload->serial] = judge(gathering, workload);
+    gathering->result->workloads = (KsWorkloadResults){gathering->workloads, workloads->len};
+}

@@ -19,10 +19,8 @@ static void plan_next(Arrivals *arrivals)
 {
     const KsController *controller = &arrivals->jobs.controller;
     const KsWorkloadSpec *spec = ks_spec_of(controller);
-    if (spec->job.every && !arrivals->gaps) {
-        g_autofree char *subject = g_strconcat(spec->namespace, "/", spec->name, NULL);
-        arrivals->gaps = ks_random_stream(controller->cluster->random, "arrivals", subject);
-    }
+    if (spec->job.every && !arrivals->gaps)
+        arrivals->gaps = ks_controller_stream(controller, "arrivals");
     KsTime gap = spec->job.every ? ks_stream_delay(arrivals->gaps, spec->job.every) : KS_NEVER;
     arrivals->next = ks_time_add(MAX(ks_now(controller->cluster), 0), MAX(gap, KS_MILLISECOND));
 }

@@ -10,11 +10,8 @@ typedef struct {
 
 static KsTime draw_run_time(const KsController *controller)
 {
-    const KsWorkloadSpec *spec = ks_spec_of(controller);
-    if (spec->job.run_time.kind == KS_DELAY_FIXED)
-        return spec->job.run_time.a;
-    g_autofree char *subject = g_strconcat(spec->namespace, "/", spec->name, NULL);
-    return ks_stream_delay(ks_random_stream(controller->cluster->random, "runTime", subject), &spec->job.run_time);
+    const KsDelay *delay = &ks_spec_of(controller)->job.run_time;
+    return ks_stream_delay(delay->kind == KS_DELAY_FIXED ? NULL : ks_controller_stream(controller, "runTime"), delay);
 }
 
 static bool is_mirror(const KsPod *pod)

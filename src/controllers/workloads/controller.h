@@ -62,5 +62,8 @@ static inline const KsWorkloadSpec *ks_spec_of(const KsController *controller)
 void ks_daemon_sets_notice(KsWorkloads *workloads, KsNode *node);
 /* Brings ks_daemons() up to date. */
 void ks_daemon_sets_list(KsWorkloads *workloads);
+
+/* A random stream of the workload's own. */
+KsStream *ks_controller_stream(const KsController *controller, const char *source);
 /* Whether pods of a deleted workload of the same name still exist. If so, holds the controller's task. */
 bool ks_awaits_predecessor(KsController *controller);

@@ -32,11 +32,8 @@ static void draw_run_times(KsJob *job)
 {
     KsJobs *jobs = jobs_of(job);
     const KsDelay *delay = &job->spec->run_time;
-    if (delay->kind != KS_DELAY_FIXED && !jobs->run_times) {
-        const KsWorkloadSpec *spec = ks_spec_of(&jobs->controller);
-        g_autofree char *subject = g_strconcat(spec->namespace, "/", spec->name, NULL);
-        jobs->run_times = ks_random_stream(jobs->controller.cluster->random, "runTime", subject);
-    }
+    if (delay->kind != KS_DELAY_FIXED && !jobs->run_times)
+        jobs->run_times = ks_controller_stream(&jobs->controller, "runTime");
     job->run_time = ks_stream_delay(jobs->run_times, delay);
     int32_t count = MIN(job->spec->completions < 0 ? job->spec->parallelism : job->spec->completions, KS_MAX_PODS);
     if (delay->kind == KS_DELAY_FIXED || count <= 1)

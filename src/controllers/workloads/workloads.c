@@ -107,7 +107,8 @@ static KsController *new_controller(KsWorkloads *workloads, const KsWorkloadSpec
     KsCluster *cluster = workloads->cluster;
     KsWorkload *workload = ks_workload_create(cluster, spec);
     KsController *controller = ks_arena_alloc(cluster->arena, kinds[spec->kind]->size);
-    *controller = (KsController){kinds[spec->kind], workloads, cluster, workload, .named = 0};
+    *controller =
+        (KsController){.kind = kinds[spec->kind], .workloads = workloads, .cluster = cluster, .workload = workload};
     workload->controller = controller;
     ks_task_init(&controller->task, controller, controller->kind->sync);
     controller->revision = ks_revision_new(controller, &spec->blueprint);
@@ -124,7 +125,6 @@ static void start_controller(KsController *controller)
     ks_hpa_apply(controller);
 }
 
-/* Two workloads of different kinds may share a name, so a pod finds its own by the spec. */
 static void adopt_pods(KsWorkloads *workloads)
 {
     const KsCluster *cluster = workloads->cluster;
@@ -184,6 +184,12 @@ KsWorkload *ks_workloads_apply(KsWorkloads *workloads, const KsWorkloadSpec *spe
     return controller->workload;
 }
 
+KsStream *ks_controller_stream(const KsController *controller, const char *source)
+{
+    g_autofree char *subject = g_strconcat(ks_spec_of(controller)->namespace, "/", ks_spec_of(controller)->name, NULL);
+    return ks_random_stream(controller->cluster->random, source, subject);
+}
+
 bool ks_awaits_predecessor(KsController *controller)
 {
     while (controller->predecessor && !controller->predecessor->workload->pods->len)
@@ -203,7 +209,6 @@ void ks_workloads_delete(KsWorkloads *workloads, KsWorkload *workload, bool forc
         ks_pod_delete(cluster, pod, KS_DELETED_BY_USER, force ? 0 : KS_NEVER);
     if (workload->deleted != KS_NEVER)
         return;
-    ks_workload_set_desired(cluster, workload, 0);
     ks_workload_set_hold(cluster, workload, KS_CAUSE_NONE, NULL);
     ks_workload_delete(cluster, workload);
     ks_tasks_abandon(&workloads->tasks, workload->controller);

@@ -25,6 +25,8 @@ typedef struct {
     KsSym (*explain_node)(void *autoscaler, KsNode *node);
     /* A spot notice. Returns true if the autoscaler drains the node itself. May be NULL. */
     bool (*interrupt)(void *autoscaler, KsNode *node);
+    /* Counts the events that were skipped while nothing changed. Call it before reading pods' events. May be NULL. */
+    void (*settle)(void *autoscaler);
 } KsAutoscalerKind;
 
 /* NULL if there is none of that name. */

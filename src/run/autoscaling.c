@@ -73,7 +73,7 @@ static KsSym churn_of(const KsGathering *gathering)
     if (nodes < several)
         return NULL;
     return ks_intern_printf(gathering->arena,
-                            "Churn: the autoscaler removed %zu nodes within an hour of their launch, and evicted %zu "
+                            "The autoscaler removed %zu nodes within an hour of their launch, and evicted %zu "
                             "pods from them.",
                             nodes, pods);
 }

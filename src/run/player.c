@@ -69,7 +69,7 @@ static void task_done(KsOccurrence *occurrence)
 /* As `kubectl rollout status` would for each in turn, so that an instant costs the same however many there are. */
 static bool rollouts_finished(KsRollouts *rollouts)
 {
-    while (rollouts->count && (rollouts->items[0]->deleted != KS_NEVER || ks_rollout_finished(rollouts->items[0])))
+    while (rollouts->count && ks_rollout_finished(rollouts->items[0]))
         *rollouts = (KsRollouts){rollouts->items + 1, rollouts->count - 1};
     return !rollouts->count;
 }

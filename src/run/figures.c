@@ -75,7 +75,7 @@ static void count_nodes(KsGathering *gathering)
     KS_EACH_PTR (const KsNode, node, gathering->cluster->nodes) {
         figures[KS_FIGURE_NODES_ADDED] += node->registered >= 0 && node->registered != KS_NEVER;
         figures[KS_FIGURE_NODES_REMOVED] += node->registered != KS_NEVER && node->removed != KS_NEVER;
-        if (node->registered == KS_NEVER && node->gone != KS_NEVER)
+        if (ks_cloud_is_phantom(gathering->run->nodes->cloud, node))
             continue;
         double length = (double)(MIN(node->gone, gathering->end) - ks_shown(node->created));
         paid_for += length;

@@ -139,9 +139,15 @@ static KsNode *launch(KsCloud *cloud, KsGroup *group, const KsShape *shape, KsSy
         return NULL;
     KsNode *node = ks_machine_launch(cloud->cluster, group, shape, zone);
     count_machine(cloud, node, 1);
+    ks_cloud_machine(cloud, node)->phantom = silent;
     if (!silent)
         ks_cloud_boot(cloud, node);
     return node;
+}
+
+bool ks_cloud_is_phantom(KsCloud *cloud, const KsNode *node)
+{
+    return ks_cloud_machine(cloud, node)->phantom;
 }
 
 KsNode *ks_cloud_launch(KsCloud *cloud, KsGroup *group, const KsShape *shape, KsSym zone, KsLaunchFailure *failure)

@@ -43,6 +43,8 @@ KsNode *ks_cloud_launch(KsCloud *cloud, KsGroup *group, const KsShape *shape, Ks
 void ks_cloud_terminate(KsCloud *cloud, KsNode *node, bool shrink);
 /* Why the group's last launch failed, while it is below its target; else no error. */
 KsLaunchFailure ks_cloud_shortfall(const KsCloud *cloud, const KsGroup *group);
+/* The cloud took the request in a silent stock-out, so there never was a machine to pay for. */
+bool ks_cloud_is_phantom(KsCloud *cloud, const KsNode *node);
 /* Registered, with its start-up taints gone and all of its resources advertised. */
 bool ks_cloud_initialised(const KsCloud *cloud, const KsNode *node);
 

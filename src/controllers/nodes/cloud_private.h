@@ -6,7 +6,7 @@
 
 typedef struct {
     int32_t hangs; /* Failures of its own that have not ended. Its zone's are counted apart. */
-    bool booted, interrupted;
+    bool booted, interrupted, phantom;
     KsEventId timer; /* The end of its boot, or its repair. */
     KsDrain *spot_drain;
 } KsMachine;

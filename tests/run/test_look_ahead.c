@@ -1,0 +1,112 @@
+/* A wait is stuck only if nothing under way or still to come would end it. */
+#include "support/simulate.h"
+
+#define ONE_NODE "duration: 1h\nzones: [a]\nnodeGroups: [{name: pool, size: 1, allocatable: {cpu: 4, memory: 16Gi}}]\n"
+#define ONE_TOO_MANY ONE_NODE "workloads: [{name: web, replicas: 2, requests: {cpu: 3}}]\n"
+
+static void assert_stuck(const KsSim *sim, int pods, int workloads, bool proven)
+{
+    assert_int_equal(ks_sim_figure(sim, KS_FIGURE_STUCK_PODS), pods);
+    assert_int_equal(ks_sim_figure(sim, KS_FIGURE_STUCK_WORKLOADS), workloads);
+    assert_int_equal(sim->result->stuck_proven, proven);
+}
+
+static void with_nothing_due_a_wait_is_stuck(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(KsSim) sim = ks_simulate(ONE_TOO_MANY, NULL);
+    assert_stuck(sim, 1, 1, true);
+    assert_false(ks_sim_pod_of(sim, "web", 0)->stuck);
+    assert_true(ks_sim_pod_of(sim, "web", 1)->stuck);
+}
+
+static void an_event_after_the_end_is_still_to_come(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(KsSim) sim = ks_simulate(ONE_TOO_MANY "events: [{at: 30d, updateGroup: {name: pool, size: 2}}]\n", NULL);
+    assert_stuck(sim, 0, 0, true);
+    assert_int_equal(ks_sim_workload(sim, "web")->verdict, KS_VERDICT_WAITING);
+}
+
+static void the_result_stays_as_it_was_at_the_end(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(KsSim) sim = ks_simulate(ONE_TOO_MANY "events: [{at: 59m, updateGroup: {name: pool, size: 2}}]\n", NULL);
+    const KsPodResult *pod = ks_sim_pod_of(sim, "web", 1);
+    assert_stuck(sim, 0, 0, true);
+    assert_int_equal(pod->state, KS_STATE_PENDING);
+    assert_null(pod->node);
+    assert_int_equal(pod->pending, KS_HOUR);
+    assert_int_equal(ks_sim_node(sim, "pool-1")->ready, KS_NEVER);
+    assert_int_equal(ks_sim_figure(sim, KS_FIGURE_NODES_AT_END), 1);
+}
+
+static void a_failure_not_yet_noticed_can_be_stuck(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(KsSim) stateful = ks_simulate("scenarios/node-failure.yaml", "stateful", "duration=20m10s", NULL);
+    assert_stuck(stateful, 0, 1, true);
+    ks_assert_contains(ks_sim_workload(stateful, "web")->why, "After the end, default/web-");
+    g_autoptr(KsSim) replaced = ks_simulate("scenarios/node-failure.yaml", "duration=20m10s", NULL);
+    assert_stuck(replaced, 0, 0, true);
+}
+
+static void an_endless_event_leaves_it_unproven(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(KsSim) sim = ks_simulate(ONE_TOO_MANY "events: [{every: 1m, uncordon: {zone: a}}]\n", NULL);
+    assert_stuck(sim, 1, 1, false);
+}
+
+/* Twice as much work arrives as can be done, so some are always pending, and yet each one runs. */
+static void a_queue_that_grows_is_not_stuck(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(KsSim) sim = ks_simulate(
+        ONE_NODE "workloads: [{name: ci, kind: Job, requests: {cpu: 4}, runTime: 10m, arrivals: {every: 5m}}]\n", NULL);
+    assert_true(ks_sim_figure(sim, KS_FIGURE_PENDING_AT_END) >= 5);
+    assert_stuck(sim, 0, 0, true);
+}
+
+static void arrivals_that_never_fit_are_stuck(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(KsSim) sim = ks_simulate(
+        ONE_NODE "workloads: [{name: ci, kind: Job, requests: {cpu: 5}, runTime: 1m, arrivals: {every: 25m}}]\n", NULL);
+    assert_stuck(sim, (int)ks_sim_count_pods(sim, "ci"), 1, false);
+}
+
+/* Each minute a pod is lost and takes 90 s to replace, so the workload is never whole. */
+static void steady_churn_is_not_stuck(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(KsSim) sim = ks_simulate(
+        ONE_NODE
+        "workloads: [{name: db, kind: StatefulSet, podManagementPolicy: Parallel, replicas: 3, startupTime: 90s}]\n"
+        "events:\n- {at: 1m, every: 2m, delete: {pod: db-0, force: true}}\n"
+        "- {at: 2m, every: 2m, delete: {pod: db-1, force: true}}\n",
+        NULL);
+    assert_int_equal(ks_sim_workload(sim, "db")->degraded, 59 * KS_MINUTE);
+    assert_int_equal(ks_sim_workload(sim, "db")->verdict, KS_VERDICT_WAITING);
+}
+
+/* Each pod ends the moment that it is made. */
+static void churn_at_one_instant_is_an_error(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(KsSim) sim = ks_sim_load(
+        ONE_NODE "workloads: [{name: spin, kind: Job, completions: 4000000, runTime: 0s, startupTime: 0s}]\n"
+                 "scheduler: {qps: 0}\n",
+        NULL);
+    g_autoptr(GError) error = NULL;
+    sim->run = ks_run_new(sim->scenario, NULL, &error);
+    assert_false(sim->run && ks_run_play(sim->run, KS_NEVER, &error));
+    ks_assert_contains(error->message, "no time passes; default/spin has made");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(with_nothing_due_a_wait_is_stuck),
+        cmocka_unit_test(an_event_after_the_end_is_still_to_come),
+        cmocka_unit_test(the_result_stays_as_it_was_at_the_end),
+        cmocka_unit_test(a_failure_not_yet_noticed_can_be_stuck),
+        cmocka_unit_test(an_endless_event_leaves_it_unproven),
+        cmocka_unit_test(a_queue_that_grows_is_not_stuck),
+        cmocka_unit_test(arrivals_that_never_fit_are_stuck),
+        cmocka_unit_test(steady_churn_is_not_stuck),
+        cmocka_unit_test(churn_at_one_instant_is_an_error),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+}

@@ -74,6 +74,9 @@ static void enlist(KsDrain *drain, KsPod *pod)
     KsDrainPlan plan = drain->options.plan ? drain->options.plan(drain->options.context, pod) : kubectl_plan(pod);
     if (plan.stays)
         return;
+    if (!pod->owner && !drain->options.plan)
+        ks_note(drain->drains->cluster->notes, KS_NOTE_ASSUMED, NULL,
+                "drains are made with --force, so they evict pods that no controller replaces");
     Entry *entry = KS_NEW(drain->drains->cluster->arena, Entry);
     *entry = (Entry){.pod = pod, .plan = plan};
     *drain->last_link = entry;

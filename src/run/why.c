@@ -1,5 +1,6 @@
 #include "run/why.h"
 
+#include "controllers/nodes/zone_limits.h"
 #include "run/history.h"
 
 /* Lower comes first. A pod on its way in says least, and one on its way out matters only if it holds a successor. */
@@ -38,6 +39,15 @@ KsCulprit ks_culprit(const KsWorkload *workload)
     return (KsCulprit){NULL, ks_workload_hold(workload) ? ks_workload_hold(workload) : KS_CAUSE_UNREPLACED};
 }
 
+static const char *why_not_evicted(const KsPod *pod)
+{
+    if (!pod->node || !ks_node_exists(pod->node))
+        return "has not been collected";
+    if (!ks_has_unready_taint(pod->node, KS_NO_EXECUTE))
+        return "is not being evicted, since Kubernetes slows or stops evictions when many nodes are down";
+    return pod->taint_timer ? "has not been evicted yet" : "tolerates that for ever";
+}
+
 static void say_state(GString *text, const KsPod *pod)
 {
     const char *node = pod->node ? pod->node->name : "";
@@ -64,7 +74,7 @@ static void say_state(GString *text, const KsPod *pod)
         g_string_append_printf(text, "waits for its disk to attach to %s", node);
         break;
     case KS_CAUSE_MULTI_ATTACH:
-        g_string_append_printf(text, "is bound to %s, but its disk is still attached elsewhere", node);
+        g_string_append_printf(text, "is bound to %s, but cannot start", node);
         break;
     case KS_CAUSE_ATTACH_LIMIT:
         g_string_append_printf(text, "is bound to %s, where the cloud attaches no more than %d disks", node,
@@ -77,7 +87,7 @@ static void say_state(GString *text, const KsPod *pod)
         g_string_append_printf(text, "is on the dead node %s, which Kubernetes still takes for Ready", node);
         break;
     case KS_CAUSE_TOLERATING:
-        g_string_append_printf(text, "is on the dead node %s, and has not been evicted", node);
+        g_string_append_printf(text, "is on the dead node %s, and %s", node, why_not_evicted(pod));
         break;
     case KS_CAUSE_AWAITING_TERMINATION:
         g_string_append_printf(text, "is Terminating on %s%s, so no replacement is made",
@@ -136,7 +146,7 @@ static void say_of_pod(GString *text, const KsPod *pod)
     else
         say_state(text, pod);
     bool detail_adds =
-        cause <= KS_CAUSE_AWAITING_NODE || cause == KS_CAUSE_VOLUME_PROVISIONING || cause == KS_CAUSE_VOLUME_ATTACHING;
+        cause <= KS_CAUSE_AWAITING_NODE || (cause >= KS_CAUSE_VOLUME_PROVISIONING && cause <= KS_CAUSE_MULTI_ATTACH);
     end_sentence(text, detail_adds ? pod->spans->detail : NULL);
     if (cause == KS_CAUSE_UNSCHEDULABLE || cause == KS_CAUSE_AWAITING_TERMINATION || cause == KS_CAUSE_TOLERATING)
         say_where_disk_is(text, pod);

@@ -26,6 +26,12 @@ enum {
     KS_MAX_STEPS = 200000000,
     KS_MAX_INSTANT_STEPS = 1000000,  /* At one instant, besides a hundred for each pod and node. */
     KS_MAX_INSTANT_REMAKES = 200000, /* Pods made at one instant, besides four for each that is left. */
+
+    /* Of a sweep or a comparison. */
+    KS_MAX_POINTS = 100000,
+    KS_MAX_RUNS = 10000000, /* Of all its points together. */
+    KS_MAX_SHARDS = 100000,
+    KS_MAX_THREADS = 1024,
 };
 
 #define KS_MAX_DURATION (36500 * KS_DAY)

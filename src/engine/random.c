@@ -8,17 +8,24 @@
 struct KsRandom {
     uint64_t seed;
     GHashTable *streams;
+    bool drew_a_delay;
+};
+
+struct KsStream {
+    gsl_rng *generator;
+    KsRandom *owner;
 };
 
 static void free_stream(void *stream)
 {
-    gsl_rng_free(stream);
+    gsl_rng_free(((KsStream *)stream)->generator);
+    g_free(stream);
 }
 
 KsRandom *ks_random_new(uint64_t seed)
 {
     KsRandom *random = g_new(KsRandom, 1);
-    *random = (KsRandom){seed, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_stream)};
+    *random = (KsRandom){seed, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_stream), false};
     return random;
 }
 
@@ -42,20 +49,26 @@ static uint32_t stream_seed(uint64_t seed, const char *name)
 KsStream *ks_random_stream(KsRandom *random, const char *source, const char *subject)
 {
     g_autofree char *name = g_strconcat(source, "/", subject, NULL);
-    gsl_rng *stream = g_hash_table_lookup(random->streams, name);
+    KsStream *stream = g_hash_table_lookup(random->streams, name);
     if (!stream) {
+        stream = g_new(KsStream, 1);
         /* Its state is three words, where the Mersenne Twister's is 624, and a run may have a stream per workload. */
-        stream = gsl_rng_alloc(gsl_rng_taus2);
-        gsl_rng_set(stream, stream_seed(random->seed, name));
+        *stream = (KsStream){gsl_rng_alloc(gsl_rng_taus2), random};
+        gsl_rng_set(stream->generator, stream_seed(random->seed, name));
         g_hash_table_insert(random->streams, g_steal_pointer(&name), stream);
     }
-    return (KsStream *)stream;
+    return stream;
+}
+
+bool ks_random_drew_a_delay(const KsRandom *random)
+{
+    return random->drew_a_delay;
 }
 
 uint32_t ks_stream_below(KsStream *stream, uint32_t count)
 {
     g_assert(count > 0);
-    return count == 1 ? 0 : (uint32_t)gsl_rng_uniform_int((gsl_rng *)stream, count);
+    return count == 1 ? 0 : (uint32_t)gsl_rng_uniform_int(stream->generator, count);
 }
 
 static double draw(gsl_rng *stream, const KsDelay *delay)
@@ -82,6 +95,7 @@ KsTime ks_stream_delay(KsStream *stream, const KsDelay *delay)
 {
     if (delay->kind == KS_DELAY_FIXED)
         return delay->a;
-    double drawn = fmax(draw((gsl_rng *)stream, delay), 0);
+    stream->owner->drew_a_delay = true;
+    double drawn = fmax(draw(stream->generator, delay), 0);
     return drawn < (double)KS_NEVER ? llround(drawn) : KS_NEVER;
 }

@@ -31,6 +31,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsRandom, ks_random_free)
 
 /* The stream of one source, such as "boot", for one subject, such as a group's name or NULL. Borrowed. */
 KsStream *ks_random_stream(KsRandom *random, const char *source, const char *subject);
+/* Whether any stream has drawn from a distribution, as opposed to picking among equals. */
+bool ks_random_drew_a_delay(const KsRandom *random);
 /* From 0 to count - 1. Draws nothing if count is 1. */
 uint32_t ks_stream_below(KsStream *stream, uint32_t count);
 /* Draws nothing for a fixed delay, whose stream may be NULL. */

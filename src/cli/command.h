@@ -7,6 +7,9 @@
     X(run)             \
     X(explain)         \
     X(validate)        \
+    X(compare)         \
+    X(sweep)           \
+    X(merge)           \
     X(schema)
 
 typedef struct KsCall KsCall;
@@ -30,7 +33,7 @@ typedef struct {
     const char *operands; /* Such as "INPUT...", of which one at least must be given; or NULL. */
     const char *usage;    /* The flags that it cannot do without, or NULL. */
     const char *description;
-    const KsFlag *flags[4]; /* Its own list, and those that it shares. */
+    const KsFlag *flags[6]; /* Its own list, and those that it shares. */
     KsExample examples[4];
     /* Writes to the call's streams. An error's code is the exit status. */
     bool (*run)(KsCall *call, GError **error);

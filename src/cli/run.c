@@ -2,6 +2,7 @@
 #include "cli/simulation.h"
 #include "report/notes.h"
 #include "report/run.h"
+#include "study/folder.h"
 
 static const KsFlag flags[] = {
     {"events", .help = "also list what happened, as kubectl get events would"},
@@ -37,6 +38,9 @@ static void print(const KsCall *call, const KsResult *result, const KsReplay *re
 
 static bool run(KsCall *call, GError **error)
 {
+    const char *folder = ks_call_value(call, "out");
+    if (folder && ks_folder_holds_study(folder))
+        return ks_fail_at(error, (KsPosition){.file = folder}, "it holds a study's results; choose another --out");
     g_auto(KsSimulation) simulation = {0};
     if (!ks_simulation_load(&simulation, call, error))
         return false;
@@ -48,7 +52,6 @@ static bool run(KsCall *call, GError **error)
     ks_print_warnings(call->err, result->notes);
     if (call->format != KS_TABLE)
         ks_print_unmet(call->err, result->expectations);
-    const char *folder = ks_call_value(call, "out");
     if (folder && !ks_write_run_folder(folder, result, error))
         return false;
     print(call, result, &simulation.replay);

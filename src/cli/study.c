@@ -1,0 +1,137 @@
+#include "cli/study.h"
+
+#include "base/limits.h"
+#include "report/notes.h"
+#include "report/number.h"
+#include "report/progress.h"
+#include "report/prose.h"
+#include "report/study.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+const KsFlag ks_thread_flags[] = {
+    {"jobs", "N", "how many threads to use; by default, one for each core", .letter = 'j'},
+    {0},
+};
+
+bool ks_call_workers(const KsCall *call, KsWorkers *workers, GError **error)
+{
+    *workers = (KsWorkers){0};
+    return ks_call_count(call, "jobs", 1, KS_MAX_THREADS, &workers->threads, error);
+}
+
+/* Paths are left out, since shards may find the same files in different places; the seed is compared by itself. */
+static GStrv identifying_flags(const KsCall *call)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (const KsFlag *flag = ks_simulation_flags; flag->name; flag++) {
+        KsTexts values = g_str_equal(flag->name, "seed") ? (KsTexts){0} : ks_call_values(call, flag->name);
+        KS_EACH (value, values) {
+            g_autofree char *word =
+                g_strdup_printf("--%s %s", flag->name, g_str_equal(flag->name, "apply") ? flag->value : *value);
+            g_strv_builder_add(words, word);
+        }
+    }
+    return g_strv_builder_end(words);
+}
+
+static bool read_plan(const KsCall *call, KsPlan *plan, GError **error)
+{
+    g_auto(GStrv) environment = g_get_environ();
+    const char *shard = ks_call_value(call, "shard");
+    plan->workload = ks_call_value(call, "workload");
+    plan->shard = KS_WHOLE;
+    return ks_call_count(call, "runs", 1, KS_MAX_RUNS, &plan->runs, error) &&
+           ks_call_workers(call, &plan->workers, error) &&
+           (!shard || ks_shard_parse(shard, environment, &plan->shard, error));
+}
+
+/* Every finished run is on the disk already, so there is nothing to do but say so. */
+static void stop(int number)
+{
+    static const char words[] =
+        "\nksim: stopped. The finished runs are kept, and the same command goes on from there.\n";
+    G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, words, sizeof words - 1);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static KsFolder *open_folder(KsCall *call, const char *path, KsStudy *study, GError **error)
+{
+    KsFolder *folder = ks_folder_open(path, study, error);
+    if (!folder)
+        return NULL;
+    size_t finished = ks_study_count_finished(study);
+    if (finished > 0)
+        ks_say(call->err, KS_PLAIN, "%s already holds %s of the %s.", path, ks_count(finished).text,
+               ks_count_of(ks_study_row_count(study), "run").text);
+    ks_output_flush(call->err);
+    if (signal(SIGINT, stop) == SIG_IGN)
+        signal(SIGINT, SIG_IGN);
+    return folder;
+}
+
+static bool make_runs(KsPlan plan, KsStudy *study, KsFolder *folder, GError **error)
+{
+    g_autoptr(KsProgress) bar = ks_progress_new("runs");
+    plan.workers.progress = ks_progress_show;
+    plan.workers.context = bar;
+    return ks_plan_run(&plan, study, folder, error) && (!folder || ks_folder_finish(folder, error));
+}
+
+bool ks_call_study(KsCall *call, size_t runs, KsDesignFn *design, GError **error)
+{
+    KsPlan plan = {.runs = runs};
+    g_auto(KsSimulation) simulation = {0};
+    if (!read_plan(call, &plan, error) || !ks_simulation_read(&simulation, call, error))
+        return false;
+    g_auto(GStrv) flags = identifying_flags(call);
+    plan.input = simulation.input;
+    plan.variant = simulation.variant;
+    plan.flags = (KsTexts){(const char *const *)flags, g_strv_length(flags)};
+    g_autoptr(KsStudy) study = design(call, &plan, error);
+    if (!study)
+        return false;
+
+    const char *path = ks_call_value(call, "out");
+    g_autoptr(KsFolder) folder = path ? open_folder(call, path, study, error) : NULL;
+    return (folder || !path) && make_runs(plan, study, folder, error) &&
+           ks_call_conclude(call, study, &plan, &simulation.replay, error);
+}
+
+static void print_next(const KsCall *call, const KsFindings *findings, const KsPlan *plan, const KsReplay *replay)
+{
+    const char *folder = ks_call_value(call, "out");
+    if (plan && (findings->cheapest >= 0 || !folder)) {
+        size_t point = findings->cheapest >= 0 ? (size_t)findings->cheapest : findings->study->points - 1;
+        g_auto(GStrv) flags = ks_plan_point_flags(plan, findings->study, point);
+        ks_say_replay(call->out, "Next:", replay, "run", (const char *const *)flags);
+    }
+    if (folder)
+        ks_say_command(call->out, "Charts:", KS_WORDS(call->program, "plot", folder));
+}
+
+bool ks_call_conclude(KsCall *call, const KsStudy *study, const KsPlan *plan, const KsReplay *replay, GError **error)
+{
+    const char *folder = ks_call_value(call, "out");
+    g_autoptr(KsFindings) findings = study->shard.count == 1 ? ks_findings_new(study) : NULL;
+    ks_print_warnings(call->err, ks_study_notes(study));
+    if (folder && !ks_write_study_folder(folder, study, findings, error))
+        return false;
+
+    if (call->format == KS_JSON) {
+        ks_write_study_json(call->out, study, findings);
+    } else if (call->format == KS_CSV && findings) {
+        ks_write_summary_csv(call->out, findings);
+    } else if (call->format == KS_CSV) {
+        ks_write_runs_csv(call->out, study);
+    } else if (findings) {
+        (study->comparison ? ks_print_comparison : ks_print_sweep)(call->out, findings);
+        print_next(call, findings, plan, replay);
+    } else {
+        ks_print_shard(call->out, study, folder);
+    }
+    call->unmet = findings && study->expects && findings->cheapest < 0;
+    return true;
+}

@@ -1,0 +1,15 @@
+/* A comparison or a sweep, in each format. Where `findings` may be NULL, that is for a shard, which has none. */
+#pragma once
+
+#include "report/output.h"
+#include "study/findings.h"
+
+void ks_print_comparison(KsOutput *out, const KsFindings *findings);
+void ks_print_sweep(KsOutput *out, const KsFindings *findings);
+void ks_print_shard(KsOutput *out, const KsStudy *study, const char *folder);
+
+void ks_write_study_json(KsOutput *out, const KsStudy *study, const KsFindings *findings);
+void ks_write_runs_csv(KsOutput *out, const KsStudy *study);
+void ks_write_summary_csv(KsOutput *out, const KsFindings *findings);
+/* runs.csv and, but for a shard, summary.csv. */
+bool ks_write_study_folder(const char *folder, const KsStudy *study, const KsFindings *findings, GError **error);

@@ -203,7 +203,16 @@ void ks_jobs_adopt(KsJobs *jobs, KsSym name, const KsPodInput *input)
         ks_adopt_pod(&jobs->controller, &(KsPodOrder){.owner = make_owner(jobs, name)}, input);
         return;
     }
-    job = job ? job : ks_job_start(jobs, name, -1, NULL);
+    if (!job) {
+        job = ks_job_start(jobs, name, -1, NULL);
+        job->finished = true;
+        jobs->unfinished--;
+    }
+    /* A Job that is known only by terminating pods is on its way out. */
+    if (job->finished && input->phase < KS_INPUT_SUCCEEDED && !input->terminating) {
+        job->finished = false;
+        jobs->unfinished++;
+    }
     job->started = MIN(job->started, -input->age);
     ks_adopt_pod(&jobs->controller,
                  &(KsPodOrder){&job->pods, job->owner, job->revision, .run_time = next_run_time(job)}, input);

@@ -1,0 +1,259 @@
+/* The main loop. A pass first acts on what the cloud has done, then decides in a snapshot, which is a trial and allows
+ * no verb, and then acts on its decisions. */
+#include "autoscaler/cluster-autoscaler/cluster_autoscaler.h"
+
+#include "autoscaler/cluster-autoscaler/actuator.h"
+#include "autoscaler/cluster-autoscaler/candidates.h"
+#include "autoscaler/cluster-autoscaler/expander.h"
+#include "autoscaler/cluster-autoscaler/explain.h"
+#include "autoscaler/cluster-autoscaler/health.h"
+#include "autoscaler/cluster-autoscaler/moves.h"
+#include "autoscaler/cluster-autoscaler/planner.h"
+#include "autoscaler/cluster-autoscaler/registry.h"
+#include "autoscaler/cluster-autoscaler/scale_up.h"
+#include "autoscaler/cluster-autoscaler/snapshot.h"
+#include "autoscaler/cluster-autoscaler/template.h"
+
+/* How long a pass is taken to last, when the next follows without a wait. */
+#define PASS_TIME KS_SECOND
+
+static KsCaRelease release_of(const KsVersion *version)
+{
+    int minor = version->minor;
+    return (KsCaRelease){
+        .removes_at_threshold = minor >= 32,
+        .forgets_emptied_nodes = minor >= 32,
+        .forgets_emptying_node = minor >= 32 && minor < 36,
+        .spreads_over_old_nodes = minor >= 33,
+        .plans_after_scale_up = minor >= 34,
+        .says_quota = minor >= 35,
+        .gives_up_late_nodes = minor >= 36,
+    };
+}
+
+KsReport *ks_ca_report(KsCa *ca, KsSeverity severity, const char *reason, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    KsArena *arena = ca->cluster->arena;
+    return ks_report(ca->cluster, "configmap", ks_kube_system, ks_intern(arena, "cluster-autoscaler-status"), severity,
+                     reason, ks_intern(arena, message));
+}
+
+static void keep_warning(KsCa *ca, KsReport *warning)
+{
+    ca->warning = warning;
+    ks_report_repeat(ca->cluster, warning, ca->loop.period);
+}
+
+static void scale(KsCa *ca)
+{
+    const KsClusterAutoscalerSpec *spec = ca->spec;
+    g_autoptr(GPtrArray) doomed = g_ptr_array_new();
+    ks_ca_snapshot_begin(ca);
+    KsCaScaleUp scale_up = ks_ca_scale_up_decide(ca, ks_ca_pending_filter(ca));
+    if (scale_up.increases)
+        ca->last_scale_up = ks_ca_now(ca);
+    bool plans = spec->scale_down_enabled && (!scale_up.increases || ca->release.plans_after_scale_up);
+    if (plans)
+        ks_ca_plan(ca);
+    if (plans && !scale_up.waits)
+        ks_ca_choose_deletions(ca, doomed);
+    ks_ca_snapshot_close(ca);
+
+    if (scale_up.at_max_nodes)
+        keep_warning(ca, ks_ca_report(ca, KS_WARNING, "MaxNodesTotalReached", "Max total nodes in cluster reached: %d",
+                                      spec->max_nodes_total));
+    ks_ca_scale_up_act(ca, &scale_up);
+    KS_EACH_PTR (KsCaNode, record, doomed)
+        ks_ca_start_deletion(ca, record);
+    if (plans) {
+        ks_ca_update_soft_taints(ca);
+        ks_ca_candidates_plan_rechecks(ca);
+    }
+    if (spec->enforce_node_group_min_size)
+        ks_ca_scale_up_to_minimums(ca);
+}
+
+static KsTime make_pass(void *context)
+{
+    KsCa *ca = context;
+    ca->due = KS_NEVER;
+    ks_report_stop(ca->cluster, g_steal_pointer(&ca->warning));
+    ks_ca_pending_begin(ca, ks_loop_round_up(&ca->loop, ks_ca_now(ca)));
+    ks_ca_registry_update(ca);
+    ks_ca_follow_requests(ca);
+    bool healthy = ks_ca_cluster_is_healthy(ca);
+    if (healthy) {
+        ks_ca_drop_failed_launches(ca);
+        scale(ca);
+    } else {
+        ks_ca_plan_clear(ca);
+        keep_warning(ca, ks_ca_report(ca, KS_WARNING, "ClusterUnhealthy", "Cluster is unhealthy"));
+    }
+    ks_ca_pending_end(ca, !healthy);
+    ks_ca_due(ca, ks_ca_next_alarm(ca));
+    return ca->due;
+}
+
+static void make_early_pass(void *context, G_GNUC_UNUSED void *subject)
+{
+    KsCa *ca = context;
+    ca->early_pass = 0;
+    if (ks_ca_now(ca) % ca->loop.period)
+        make_pass(ca);
+    ks_loop_wake(&ca->loop);
+}
+
+void ks_ca_hurry(KsCa *ca)
+{
+    if (ca->spec->frequent_loops_enabled && !ca->early_pass && !ks_warming(ca->cluster))
+        ca->early_pass = ks_cluster_after(ca->cluster, PASS_TIME, KS_PHASE_AUTOSCALER, make_early_pass, ca, NULL);
+}
+
+static void note_pod(KsCa *ca, const KsChange *change)
+{
+    KsPod *pod = change->pod;
+    if (change->kind != KS_POD_TERMINATING)
+        ks_ca_pending_note(ca, pod);
+    if (change->kind == KS_POD_UNSCHEDULABLE)
+        ks_ca_hurry(ca);
+    if (change->kind == KS_POD_NOMINATED || change->kind == KS_POD_UNSCHEDULABLE)
+        ks_ca_snapshot_note_nominee(ca, pod);
+    if (!change->node)
+        return;
+    KsCaNode *record = ks_ca_node(ca, change->node);
+    record->may_have_leavers |= pod->terminating != KS_NEVER;
+    ks_ca_candidates_touch(ca, record);
+    if (record->group && record->group->sample == record && ks_ca_is_daemon(pod))
+        ks_ca_registry_mark(ca, record);
+}
+
+static void note_change(void *context, const KsChange *change)
+{
+    KsCa *ca = context;
+    switch (change->kind) {
+    case KS_POD_STARTED:
+    case KS_POD_READINESS:
+        if (!ca->cluster->budgets->len)
+            return;
+        break;
+    case KS_POD_UNSCHEDULABLE:
+    case KS_POD_NOMINATED:
+    case KS_POD_PLACED:
+    case KS_POD_TERMINATING:
+    case KS_POD_RELEASED:
+    case KS_POD_FINISHED:
+    case KS_POD_REMOVED:
+        note_pod(ca, change);
+        break;
+    case KS_NODE_ADDED:
+        ks_ca_renew_hope(ca);
+        G_GNUC_FALLTHROUGH;
+    case KS_MACHINE_LAUNCHED:
+    case KS_MACHINE_CHANGED:
+    case KS_NODE_READINESS:
+    case KS_NODE_LABELS:
+    case KS_NODE_TAINTS:
+    case KS_NODE_ALLOCATABLE:
+    case KS_NODE_REMOVED:
+        ks_ca_registry_mark(ca, ks_ca_node(ca, change->node));
+        break;
+    case KS_GROUP_CHANGED:
+    case KS_CLASSES_CHANGED:
+    case KS_WORKLOAD_CHANGED:
+        if (change->kind != KS_WORKLOAD_CHANGED || change->workload->spec->kind == KS_DAEMON_SET)
+            KS_EACH_PTR (KsCaGroup, group, ca->groups)
+                group->template_stale |= change->kind != KS_GROUP_CHANGED || change->group == group->group;
+        break;
+    default:
+        break;
+    }
+    ca->epoch++;
+    ks_loop_wake(&ca->loop);
+}
+
+static void add_group(KsCa *ca, KsGroup *group)
+{
+    KsCaGroup *managed = KS_NEW(ca->cluster->arena, KsCaGroup);
+    *managed = (KsCaGroup){.group = group,
+                           .requested = KS_CA_LONG_AGO,
+                           .short_since = KS_NEVER,
+                           .backoff_until = KS_CA_LONG_AGO,
+                           .last_failure = KS_CA_LONG_AGO,
+                           .last_deletion = KS_CA_LONG_AGO,
+                           .last_failed_deletion = KS_CA_LONG_AGO};
+    ks_ca_template_init(managed);
+    ks_ca_rank_group(ca->spec, managed);
+    g_ptr_array_add(ca->groups, managed);
+}
+
+/* The autoscaler was running before 0 s, so it can be asked about its nodes before its first pass. */
+static void take_stock(void *context, G_GNUC_UNUSED void *subject)
+{
+    ks_ca_registry_update(context);
+}
+
+static void *start(KsCluster *cluster, KsScheduler *scheduler, KsCloud *cloud)
+{
+    KsCa *ca = g_new(KsCa, 1);
+    *ca = (KsCa){.cluster = cluster,
+                 .scheduler = scheduler,
+                 .cloud = cloud,
+                 .spec = cluster->scenario->autoscaler.cluster_autoscaler,
+                 .release = release_of(&cluster->scenario->version),
+                 .epoch = 1,
+                 .groups = g_ptr_array_new(),
+                 .pending = ks_ca_pending_new(cluster),
+                 .candidates = ks_ca_candidates_new(),
+                 .moves = ks_ca_moves_new(),
+                 .unneeded = g_ptr_array_new(),
+                 .soft_tainted = g_ptr_array_new(),
+                 .deletions = g_ptr_array_new(),
+                 .last_scale_up = KS_CA_LONG_AGO,
+                 .last_deletion = KS_CA_LONG_AGO,
+                 .last_failed_deletion = KS_CA_LONG_AGO};
+    KS_EACH_PTR (KsGroup, group, cluster->groups)
+        if (!group->spec.node_pool)
+            add_group(ca, group);
+    ks_ca_registry_init(ca);
+    ks_ca_snapshot_init(ca);
+    ks_loop_init(&ca->loop, cluster->clock, ca->spec->scan_interval, KS_PHASE_LOOP_SCAN, make_pass, ca);
+    ks_cluster_subscribe(cluster, ~(KS_BIT(KS_POD_CREATED) | KS_BIT(KS_POD_BOUND)), note_change, ca);
+    ks_cluster_after(cluster, 0, KS_PHASE_AUTOSCALER, take_stock, ca, NULL);
+    ks_loop_wake(&ca->loop);
+    return ca;
+}
+
+static void free_autoscaler(void *autoscaler)
+{
+    KsCa *ca = autoscaler;
+    KS_EACH_PTR (KsCaGroup, group, ca->groups)
+        ks_ca_template_clear(group);
+    ks_ca_moves_free(ca);
+    ks_ca_candidates_free(ca->candidates);
+    ks_ca_pending_free(ca->pending);
+    ks_ca_snapshot_clear(ca);
+    ks_ca_registry_clear(ca);
+    g_ptr_array_unref(ca->groups);
+    g_ptr_array_unref(ca->unneeded);
+    g_ptr_array_unref(ca->soft_tainted);
+    g_ptr_array_unref(ca->deletions);
+    g_free(ca);
+}
+
+static void settle(void *autoscaler)
+{
+    ks_ca_pending_settle(autoscaler);
+}
+
+const KsAutoscalerKind ks_cluster_autoscaler = {
+    .name = KS_CLUSTER_AUTOSCALER,
+    .start = start,
+    .free = free_autoscaler,
+    .explain_pod = ks_ca_explain_pod,
+    .explain_node = ks_ca_explain_node,
+    .settle = settle,
+};

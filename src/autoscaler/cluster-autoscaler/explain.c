@@ -1,0 +1,115 @@
+#include "autoscaler/cluster-autoscaler/explain.h"
+
+#include "autoscaler/cluster-autoscaler/actuator.h"
+#include "autoscaler/cluster-autoscaler/candidates.h"
+#include "autoscaler/cluster-autoscaler/health.h"
+#include "autoscaler/cluster-autoscaler/limits.h"
+#include "autoscaler/cluster-autoscaler/objections.h"
+#include "autoscaler/cluster-autoscaler/planner.h"
+#include "autoscaler/cluster-autoscaler/registry.h"
+#include "autoscaler/cluster-autoscaler/scale_up.h"
+#include "autoscaler/cluster-autoscaler/template.h"
+#include "autoscaler/cluster-autoscaler/utilisation.h"
+#include "model/trial.h"
+
+#include <math.h>
+
+/* What keeps every group from growing for the pod, or NULL. */
+static KsSym general_objection(const KsCa *ca, const KsPod *pod)
+{
+    KsArena *arena = ca->cluster->arena;
+    if (!ks_ca_cluster_is_healthy(ca))
+        return ks_intern(arena, "Cluster is unhealthy");
+    if (ks_ca_is_daemon(pod))
+        return ks_intern(arena, "a DaemonSet's pod triggers no scale-up");
+    if (ks_ca_is_expendable(ca, pod))
+        return ks_intern_printf(arena, "the pod is expendable: its priority is below %d",
+                                ca->spec->expendable_pods_priority_cutoff);
+    return ks_ca_nodes_left(ca) ? NULL : ks_intern(arena, KS_CA_MAX_NODES_REASON);
+}
+
+static KsGroupVerdict judge_group(KsCa *ca, KsCaGroup *group, KsPod *pod, KsCaSize total)
+{
+    KsGroupVerdict verdict = {
+        .group = group->group,
+        .at_limit = group->group->target >= group->group->spec.max || !ks_ca_nodes_left(ca) ||
+                    ks_ca_resource_excess(ca, group, total),
+        .backed_off = ks_ca_is_backed_off(ca, group),
+        .unhealthy = !ks_ca_cluster_is_healthy(ca) || !ks_ca_group_is_healthy(ca, group),
+    };
+    KsTrial trial = ks_trial_begin(ca->cluster);
+    if (ks_scheduler_fits(ca->scheduler, pod, ks_ca_template_add(ca, group), &verdict.refusal))
+        verdict.refusal.count = 0;
+    ks_trial_undo(ca->cluster, trial);
+
+    KsSym reasons[KS_MAX_REASONS + 2];
+    size_t count = 0;
+    if ((reasons[count] = general_objection(ca, pod)))
+        count++;
+    if ((reasons[count] = ks_ca_skip_reason(ca, group, total)))
+        count++;
+    for (size_t i = 0; i < verdict.refusal.count; i++)
+        reasons[count++] = ks_reason_text(ca->cluster, verdict.refusal.reasons[i]);
+    verdict.reasons = KS_COPY_LIST(ca->cluster->arena, KsSyms, reasons, count);
+    return verdict;
+}
+
+KsGroupVerdicts ks_ca_explain_pod(void *autoscaler, KsPod *pod)
+{
+    KsCa *ca = autoscaler;
+    KsCaSize total = ks_ca_cluster_size(ca);
+    KsGroupVerdict *verdicts = KS_NEW_ARRAY(ca->cluster->arena, KsGroupVerdict, ca->groups->len);
+    for (unsigned i = 0; i < ca->groups->len; i++)
+        verdicts[i] = judge_group(ca, ca->groups->pdata[i], pod, total);
+    return (KsGroupVerdicts){verdicts, ca->groups->len};
+}
+
+static KsSym explain_unneeded(KsCa *ca, const KsCaNode *record)
+{
+    KsArena *arena = ca->cluster->arena;
+    KsTime now = ks_ca_now(ca), resume = ks_ca_deletions_resume(ca);
+    KsCaSize total = ks_ca_cluster_size(ca);
+    if (ks_ca_ripe_from(ca, record) > now)
+        return ks_intern_printf(arena, "%s: unneeded for %s",
+                                record->standing == KS_CA_READY ? "NotUnneededLongEnough" : "NotUnreadyLongEnough",
+                                ks_duration_text(now - record->unneeded_since).text);
+    if (resume > now)
+        return ks_intern_printf(arena, "ScaleDownInCooldown: until %s", ks_duration_text(resume).text);
+    if (!ks_ca_size_can_lose(ca, &total, record->node))
+        return ks_intern(arena, "MinimalResourceLimitExceeded");
+    return ks_intern(arena, "unneeded, and waiting for other deletions to end");
+}
+
+static KsSym explain_obstacle(KsCa *ca, const KsCaNode *record)
+{
+    const KsPod *pod = record->obstacle;
+    if (record->blocking)
+        return ks_intern_printf(ca->cluster->arena, "BlockedByPod: %s/%s (%s)", pod->template->spec->namespace,
+                                pod->name, record->blocking);
+    return ks_intern_printf(ca->cluster->arena, "NoPlaceToMovePods: %s/%s fits no other node",
+                            pod->template->spec->namespace, pod->name);
+}
+
+KsSym ks_ca_explain_node(void *autoscaler, KsNode *node)
+{
+    KsCa *ca = autoscaler;
+    KsArena *arena = ca->cluster->arena;
+    const KsCaNode *record = ks_ca_node(ca, node);
+    if (!record->group || !ks_node_exists(node))
+        return NULL;
+    if (!ca->spec->scale_down_enabled)
+        return ks_intern(arena, "scale-down is disabled");
+    if (!ks_ca_cluster_is_healthy(ca))
+        return ks_intern(arena, "Cluster is unhealthy");
+    const char *exemption = ks_ca_exemption(ca, record);
+    if (exemption)
+        return ks_intern(arena, exemption);
+    if (record->unneeded_since != KS_NEVER)
+        return explain_unneeded(ca, record);
+    KsCaUtilisation utilisation = ks_ca_utilisation(ca, record);
+    if (!utilisation.low)
+        return ks_intern_printf(
+            arena, "NotUnderutilized: %s requested is %ld%% of allocatable, and the threshold is %ld%%",
+            utilisation.resource, lround(100 * utilisation.share), lround(100 * utilisation.threshold));
+    return record->obstacle ? explain_obstacle(ca, record) : ks_intern(arena, "underutilized, and not yet simulated");
+}

@@ -1,0 +1,178 @@
+#include "autoscaler/cluster-autoscaler/health.h"
+
+#include "autoscaler/cluster-autoscaler/registry.h"
+#include "controllers/nodes/cloud.h"
+
+/* The autoscaler learns of a failed launch when it next refreshes its view of the cloud. */
+#define CLOUD_REFRESH KS_MINUTE
+
+static bool too_many_unready(const KsCa *ca, int32_t unready, int32_t total)
+{
+    return unready > ca->spec->ok_total_unready_count && unready > ca->spec->max_total_unready_percentage / 100 * total;
+}
+
+static int32_t registered(const int32_t *counts)
+{
+    return counts[KS_CA_READY] + counts[KS_CA_UNREADY] + counts[KS_CA_NOT_STARTED];
+}
+
+bool ks_ca_cluster_is_healthy(const KsCa *ca)
+{
+    return !too_many_unready(ca, ca->counts[KS_CA_UNREADY], registered(ca->counts) + ca->counts[KS_CA_DELETED]);
+}
+
+bool ks_ca_group_is_healthy(const KsCa *ca, const KsCaGroup *group)
+{
+    int32_t expected = group->group->target - group->counts[KS_CA_LONG_UNREGISTERED] - group->increase;
+    return !too_many_unready(ca, expected - group->counts[KS_CA_READY], registered(group->counts));
+}
+
+bool ks_ca_is_backed_off(const KsCa *ca, const KsCaGroup *group)
+{
+    return group->backoff_until > ks_ca_now(ca);
+}
+
+static int32_t still_to_come(const KsCaGroup *group)
+{
+    const int32_t *counts = group->counts;
+    return MAX(group->group->target - counts[KS_CA_READY] - counts[KS_CA_UNREADY] - counts[KS_CA_LONG_UNREGISTERED], 0);
+}
+
+int32_t ks_ca_upcoming(const KsCa *ca, const KsCaGroup *group)
+{
+    if (ca->release.gives_up_late_nodes && (!group->increase || ks_ca_is_backed_off(ca, group)))
+        return 0;
+    return still_to_come(group);
+}
+
+bool ks_ca_is_growing(const KsCaGroup *group)
+{
+    return group->increase || group->counts[KS_CA_UNREGISTERED] || group->counts[KS_CA_NOT_STARTED];
+}
+
+static int32_t failed_launches(const KsCaGroup *group)
+{
+    return MAX(group->group->target - (int32_t)group->group->machines->len, 0);
+}
+
+void ks_ca_request(KsCa *ca, KsCaGroup *group, int32_t nodes)
+{
+    const KsGroupSpec *spec = &group->group->spec;
+    int32_t before = group->group->target, after = before + nodes;
+    group->asked_alone = ks_clock_idle(ca->cluster->clock);
+    ks_ca_report(ca, KS_NORMAL, "ScaledUpGroup", "Scale-up: setting group %s size to %d instead of %d (max: %d)",
+                 spec->name, after, before, spec->max);
+    if (ks_cloud_resize(ca->cloud, group->group, after).failed)
+        group->short_since = MIN(group->short_since, ks_ca_now(ca));
+    ks_ca_report(ca, KS_NORMAL, "ScaledUpGroup", "Scale-up: group %s size set to %d instead of %d (max: %d)",
+                 spec->name, after, before, spec->max);
+    group->increase += nodes;
+    group->requested = ca->last_scale_up = ks_ca_now(ca);
+    group->doing = ks_intern_printf(ca->cluster->arena, "%s %d -> %d (max %d)", spec->name, before, after, spec->max);
+    ks_ca_due(ca, ks_ca_now(ca));
+}
+
+void ks_ca_renew_hope(KsCa *ca)
+{
+    KS_EACH_PTR (KsCaGroup, group, ca->groups)
+        group->futile = group->asked_alone = false;
+}
+
+static void back_off(KsCa *ca, KsCaGroup *group)
+{
+    const KsClusterAutoscalerSpec *spec = ca->spec;
+    KsTime now = ks_ca_now(ca);
+    if (ks_ca_beyond(group->last_failure, spec->node_group_backoff_reset_timeout) <= now)
+        group->backoff = spec->initial_node_group_backoff_duration;
+    else if (group->backoff_until < now)
+        group->backoff = MIN(2 * group->backoff, spec->max_node_group_backoff_duration);
+    group->last_failure = now;
+    group->backoff_until = ks_time_add(now, group->backoff);
+    group->futile = group->asked_alone;
+}
+
+/* The cloud refuses to go below a group's minimum. */
+static int32_t spare(const KsCaGroup *group)
+{
+    return MAX(group->group->target - group->group->spec.min, 0);
+}
+
+static void take_back_failed(KsCa *ca, KsCaGroup *group)
+{
+    int32_t count = MIN(failed_launches(group), spare(group));
+    if (count)
+        ks_cloud_resize(ca->cloud, group->group, group->group->target - count);
+}
+
+/* Ends up to `count` machines of that standing, newest first. */
+static void end_machines(KsCa *ca, KsCaGroup *group, KsCaStanding standing, int32_t count)
+{
+    GPtrArray *machines = group->group->machines;
+    for (unsigned i = machines->len; i-- > 0 && count > 0 && spare(group);) {
+        KsCaNode *record = ks_ca_node(ca, machines->pdata[i]);
+        if (record->standing != standing)
+            continue;
+        if (standing == KS_CA_LONG_UNREGISTERED)
+            ks_ca_report(ca, KS_NORMAL, "DeleteUnregistered", "Removed unregistered node %s", record->node->name);
+        ks_cloud_terminate(ca->cloud, record->node, true);
+        ks_ca_registry_mark(ca, record);
+        count--;
+    }
+}
+
+static void time_out(KsCa *ca, KsCaGroup *group)
+{
+    ks_ca_report(ca, KS_WARNING, "ScaleUpTimedOut", "Nodes added to group %s failed to register within %s",
+                 group->group->spec.name, ks_duration_text(ks_ca_now(ca) - group->requested).text);
+    back_off(ca, group);
+    if (ca->release.gives_up_late_nodes) {
+        take_back_failed(ca, group);
+        end_machines(ca, group, KS_CA_UNREGISTERED, group->increase);
+    }
+    group->increase = 0;
+}
+
+void ks_ca_follow_requests(KsCa *ca)
+{
+    KS_EACH_PTR (KsCaGroup, group, ca->groups) {
+        if (!still_to_come(group))
+            group->increase = 0;
+        if (group->increase && ks_ca_reached(ca, ks_ca_beyond(group->requested, ca->spec->max_node_provision_time)))
+            time_out(ca, group);
+        end_machines(ca, group, KS_CA_LONG_UNREGISTERED, group->counts[KS_CA_LONG_UNREGISTERED]);
+        ks_ca_reached(ca, group->backoff_until);
+    }
+    if (ca->changed->len)
+        ks_ca_registry_update(ca);
+}
+
+static void report_failed_launches(KsCa *ca, KsCaGroup *group)
+{
+    KsLaunchFailure failure = ks_cloud_shortfall(ca->cloud, group->group);
+    int32_t failed = failed_launches(group);
+    ks_ca_report(ca, KS_WARNING, "ScaleUpFailed",
+                 "Failed adding %d nodes to group %s due to OutOfResource.%s; source errors: %s", failed,
+                 group->group->spec.name,
+                 failure.error == KS_LAUNCH_QUOTA ? "QUOTA_EXCEEDED" : "placeholder-cannot-be-fulfilled",
+                 failure.message ? failure.message : "unknown");
+    back_off(ca, group);
+    group->increase = MAX(group->increase - failed, 0);
+}
+
+void ks_ca_drop_failed_launches(KsCa *ca)
+{
+    KS_EACH_PTR (KsCaGroup, group, ca->groups) {
+        if (!failed_launches(group) || (!group->increase && !spare(group))) {
+            group->short_since = KS_NEVER;
+            continue;
+        }
+        group->short_since = MIN(group->short_since, ks_ca_now(ca));
+        if (!ks_ca_reached(ca, group->short_since + CLOUD_REFRESH))
+            continue;
+        if (group->increase)
+            report_failed_launches(ca, group);
+        take_back_failed(ca, group);
+        group->short_since = KS_NEVER;
+        ks_ca_due(ca, ks_ca_now(ca));
+    }
+}

@@ -1,0 +1,149 @@
+/* The real planner simulates every unneeded node in every pass. So does this one after any change, while few pods are
+ * involved. In a larger plan it simulates a node again when that node, a destination or a budget has changed against
+ * it, and once more before it is drained. */
+#include "autoscaler/cluster-autoscaler/planner.h"
+
+#include "autoscaler/cluster-autoscaler/actuator.h"
+#include "autoscaler/cluster-autoscaler/candidates.h"
+#include "autoscaler/cluster-autoscaler/moves.h"
+
+enum { FEW_MOVES = 128 };
+
+static bool is_unneeded(const KsCaNode *record)
+{
+    return record->unneeded_since != KS_NEVER;
+}
+
+KsTime ks_ca_ripe_from(const KsCa *ca, const KsCaNode *record)
+{
+    return ks_ca_beyond(record->unneeded_since, record->standing == KS_CA_READY ? ca->spec->scale_down_unneeded_time
+                                                                                : ca->spec->scale_down_unready_time);
+}
+
+/* It stays in the array until the next sweep. */
+static void drop(KsCa *ca, KsCaNode *record)
+{
+    ks_ca_moves_forget(ca, record);
+    record->unneeded_since = KS_NEVER;
+    record->stale = false;
+    ks_ca_candidates_refile(ca, record);
+}
+
+static void sweep(KsCa *ca)
+{
+    unsigned kept = 0;
+    KS_EACH_PTR (KsCaNode, record, ca->unneeded)
+        if (is_unneeded(record))
+            ca->unneeded->pdata[kept++] = record;
+    if (kept == ca->unneeded->len)
+        return;
+    g_ptr_array_set_size(ca->unneeded, (int)kept);
+    /* Room has come free, on the list and in the cluster. */
+    ca->epoch++;
+    ks_ca_due(ca, ks_ca_now(ca));
+}
+
+void ks_ca_plan_remove(KsCa *ca, KsCaNode *record)
+{
+    drop(ca, record);
+    sweep(ca);
+}
+
+void ks_ca_plan_clear(KsCa *ca)
+{
+    KS_EACH_PTR (KsCaNode, record, ca->unneeded)
+        drop(ca, record);
+    sweep(ca);
+}
+
+static bool simulate(KsCa *ca, KsCaNode *record)
+{
+    if (!ks_ca_moves_simulate(ca, record)) {
+        drop(ca, record);
+        ks_ca_candidates_rest(ca, record);
+        return false;
+    }
+    if (!is_unneeded(record)) {
+        record->unneeded_since = ks_ca_now(ca);
+        g_ptr_array_add(ca->unneeded, record);
+        ks_ca_candidates_refile(ca, record);
+        ks_ca_due(ca, ks_ca_now(ca));
+    }
+    record->stale = false;
+    record->simulated_epoch = ca->epoch;
+    return true;
+}
+
+/* The list grows by twice the parallelism in a pass, up to what could be deleted in one unneeded time. */
+static size_t list_limit(const KsCa *ca)
+{
+    const KsClusterAutoscalerSpec *spec = ca->spec;
+    size_t parallelism = (size_t)spec->max_scale_down_parallelism;
+    KsTime passes = CLAMP(spec->scale_down_unneeded_time / spec->scan_interval, 1, INT32_MAX);
+    return MIN(ca->unneeded->len + 2 * parallelism, parallelism * (size_t)passes + parallelism);
+}
+
+static void find_stale(KsCa *ca, GPtrArray *touched)
+{
+    KS_EACH_PTR (KsCaNode, record, touched) {
+        ks_ca_note_soft_taint(ca, record);
+        record->stale = is_unneeded(record);
+    }
+    if (ca->planned_epoch == ca->epoch)
+        return;
+    if (ks_ca_moves_count(ca) <= FEW_MOVES) {
+        KS_EACH_PTR (KsCaNode, record, ca->unneeded)
+            record->stale |= !record->empty;
+        return;
+    }
+    ks_ca_moves_check_budgets(ca);
+    KS_EACH_PTR (KsCaNode, record, touched)
+        ks_ca_moves_check_destination(ca, record);
+}
+
+/* Keeps the list's nodes of one kind, then adds new ones, while there is room for `*left` more. */
+static void fill(KsCa *ca, bool empty, size_t *left)
+{
+    KS_EACH_PTR (KsCaNode, record, ca->unneeded) {
+        if (record->empty != empty || !is_unneeded(record))
+            continue;
+        if (!*left)
+            drop(ca, record);
+        else if (!record->stale || simulate(ca, record))
+            --*left;
+    }
+    KsCaNode *record;
+    for (size_t serial = 0; *left && (record = ks_ca_candidates_next(ca, empty, &serial));)
+        *left -= simulate(ca, record);
+}
+
+void ks_ca_plan(KsCa *ca)
+{
+    g_autoptr(GPtrArray) touched = g_ptr_array_new();
+    size_t left = list_limit(ca);
+    ks_ca_candidates_update(ca, touched);
+    find_stale(ca, touched);
+    KS_EACH_PTR (KsCaNode, record, ca->unneeded) {
+        if (!record->eligible)
+            drop(ca, record);
+        else if (record->stale)
+            ks_ca_moves_withdraw(record);
+    }
+    fill(ca, true, &left);
+    fill(ca, false, &left);
+    ks_ca_moves_end_round(ca);
+    ca->planned_epoch = ca->epoch;
+    sweep(ca);
+}
+
+bool ks_ca_plan_confirm(KsCa *ca, KsCaNode *record)
+{
+    if (record->simulated_epoch >= ca->planned_epoch)
+        return true;
+    record->stale = true;
+    ks_ca_moves_withdraw(record);
+    bool holds = simulate(ca, record);
+    ks_ca_moves_end_round(ca);
+    sweep(ca);
+    return holds;
+}

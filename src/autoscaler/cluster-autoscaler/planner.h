@@ -1,0 +1,15 @@
+/* The list of unneeded nodes: those whose pods could all go elsewhere, each given the moves of the ones before it. */
+#pragma once
+
+#include "autoscaler/cluster-autoscaler/state.h"
+
+/* Brings the list up to date, in the snapshot. */
+void ks_ca_plan(KsCa *ca);
+/* Simulates an unneeded node again, unless nothing has changed since it last was. Returns whether it is still one. */
+bool ks_ca_plan_confirm(KsCa *ca, KsCaNode *record);
+/* Takes the node off the list, which stops its timer. */
+void ks_ca_plan_remove(KsCa *ca, KsCaNode *record);
+void ks_ca_plan_clear(KsCa *ca);
+
+/* When it will have been unneeded for long enough. */
+KsTime ks_ca_ripe_from(const KsCa *ca, const KsCaNode *record);

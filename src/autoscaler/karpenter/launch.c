@@ -1,0 +1,171 @@
+#include "autoscaler/karpenter/launch.h"
+
+#include "autoscaler/karpenter/lifecycle.h"
+#include "autoscaler/karpenter/pool_limits.h"
+#include "autoscaler/karpenter/state.h"
+
+#define UNAVAILABLE_FOR (3 * KS_MINUTE)
+
+enum { SHORTLIST = 60 };
+
+static void restore_offerings(void *context, G_GNUC_UNUSED void *subject)
+{
+    KsKarpenter *karpenter = context;
+    KS_EACH_PTR (KsPool, pool, karpenter->pools)
+        for (size_t i = 0; i < pool->count; i++)
+            if (pool->offerings[i].unavailable_until <= ks_now(karpenter->cluster))
+                ks_choices_add(pool->available, i);
+    ks_karpenter_changed(karpenter);
+}
+
+static void restore_later(KsKarpenter *karpenter)
+{
+    ks_cluster_after(karpenter->cluster, UNAVAILABLE_FOR, KS_PHASE_AUTOSCALER, restore_offerings, karpenter, NULL);
+}
+
+static void mark_unavailable(KsPool *pool, size_t offering)
+{
+    pool->offerings[offering].unavailable_until = ks_now(pool->cluster) + UNAVAILABLE_FOR;
+    ks_choices_drop(pool->available, offering);
+}
+
+/* Past the end of the run only the outcome matters, and asking again cannot alter it until the cloud has changed. So
+ * a hopeless run goes quiet, and its pods are proven stuck. */
+static void retry_later(KsKarpenter *karpenter)
+{
+    if (ks_now(karpenter->cluster) > karpenter->cluster->scenario->duration)
+        karpenter->offerings_held = true;
+    else
+        restore_later(karpenter);
+    ks_karpenter_changed(karpenter);
+}
+
+void ks_launch_relieved(void *context)
+{
+    KsKarpenter *karpenter = context;
+    if (karpenter->offerings_held)
+        restore_later(karpenter);
+    karpenter->offerings_held = false;
+}
+
+void ks_launch_avoid(KsKarpenter *karpenter, const KsHost *host)
+{
+    KsPool *pool = host->pool;
+    const KsNode *node = host->node;
+    KS_EACH_OFFERING(i, pool, pool->spot)
+    {
+        const KsOffering *offering = &pool->offerings[i];
+        bool same_type =
+            pool->spec->shapes.count ? offering->type == node->shape->instance_type : offering->group == node->group;
+        if (same_type && offering->zone == node->zone)
+            mark_unavailable(pool, i);
+    }
+    restore_later(karpenter);
+}
+
+static bool has_gpu(const KsOffering *offering)
+{
+    return ks_amounts_get(offering->shape->allocatable, ks_resource_gpu) > 0;
+}
+
+/* The offerings of the set that can launch now, cheapest first; those with accelerators only if there is no other. */
+static GArray *list_open(const KsPool *pool, const uint64_t *set)
+{
+    g_autoptr(GArray) plain = g_array_new(false, false, sizeof(size_t));
+    g_autoptr(GArray) exotic = g_array_new(false, false, sizeof(size_t));
+    KS_EACH_OFFERING(i, pool, set)
+    if (ks_choices_has(pool->available, i) && !ks_group_is_full(pool->offerings[i].group, 0))
+        g_array_append_val(has_gpu(&pool->offerings[i]) ? exotic : plain, i);
+    return g_array_ref(plain->len ? plain : exotic);
+}
+
+/* Spot wins, but for offerings that are dearer than the cheapest on demand. One request has one capacity type. */
+static void shorten(const KsPool *pool, GArray *list)
+{
+    size_t *offerings = (size_t *)list->data, kept = 0;
+    double on_demand = G_MAXDOUBLE;
+    bool spot = false;
+    for (size_t i = 0; i < list->len && pool->offerings[offerings[i]].price <= on_demand; i++) {
+        spot |= ks_choices_has(pool->spot, offerings[i]);
+        if (!ks_choices_has(pool->spot, offerings[i]))
+            on_demand = pool->offerings[offerings[i]].price;
+    }
+    g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < list->len; i++) {
+        const KsOffering *offering = &pool->offerings[offerings[i]];
+        if (ks_choices_has(pool->spot, offerings[i]) != spot || (spot && offering->price > on_demand))
+            continue;
+        if (g_hash_table_size(types) < SHORTLIST)
+            g_hash_table_add(types, (char *)offering->type);
+        if (g_hash_table_contains(types, offering->type))
+            offerings[kept++] = offerings[i];
+    }
+    g_array_set_size(list, kept);
+}
+
+/* Removes the cheapest from the list. The cloud chooses among zones at one price. */
+static size_t take_cheapest(const KsPool *pool, GArray *list)
+{
+    const size_t *offerings = (const size_t *)list->data;
+    uint32_t ties = 1;
+    while (ties < list->len && pool->offerings[offerings[ties]].price == pool->offerings[offerings[0]].price &&
+           pool->offerings[offerings[ties]].type == pool->offerings[offerings[0]].type)
+        ties++;
+    uint32_t drawn = ks_stream_below(ks_random_stream(pool->cluster->random, "launch", pool->spec->name), ties);
+    size_t offering = offerings[drawn];
+    g_array_remove_index(list, drawn);
+    return offering;
+}
+
+static const KsShape *with_open_labels(const KsPool *pool, const KsShape *shape, const uint64_t *set)
+{
+    if (!pool->open_labels.count)
+        return shape;
+    KsArena *arena = pool->cluster->arena;
+    KsShape *labelled = ks_arena_copy(arena, shape, sizeof *shape);
+    KS_EACH (label, pool->open_labels) {
+        KsSym value = label->values.items[ks_choices_next(set + label->words.first, 0, label->values.count)];
+        labelled->labels = ks_labels_with(arena, labelled->labels, label->key, value);
+    }
+    return labelled;
+}
+
+KsSym ks_launch_describe(KsArena *arena, const KsNode *node)
+{
+    KsSym type = node->shape->instance_type;
+    return ks_intern_printf(arena, "nodeclaim %s, %s%s%s%s%s", node->name, type ? type : "", type ? " " : "",
+                            node->shape->capacity_type, node->zone ? " in " : "", node->zone ? node->zone : "");
+}
+
+static void report_failure(const KsPool *pool, KsLaunchFailure failure)
+{
+    KsSym name = pool->spec->name;
+    ks_report(pool->cluster, "nodeclaim", NULL, name, KS_WARNING, "InsufficientCapacityError",
+              ks_intern_printf(pool->cluster->arena, "NodeClaim %s event: creating instance, insufficient capacity, %s",
+                               name, failure.message));
+}
+
+KsHost *ks_launch(KsKarpenter *karpenter, KsPool *pool, const uint64_t *set)
+{
+    g_autoptr(GArray) list = list_open(pool, set);
+    shorten(pool, list);
+    KsNode *node = NULL;
+    KsLaunchFailure last = {0};
+    while (!node && list->len) {
+        size_t i = take_cheapest(pool, list);
+        const KsOffering *offering = &pool->offerings[i];
+        KsLaunchFailure failure = {0};
+        node = ks_cloud_launch(karpenter->cloud, offering->group, with_open_labels(pool, offering->shape, set),
+                               offering->zone, &failure);
+        if (!node) {
+            mark_unavailable(pool, i);
+            last = failure;
+        }
+    }
+    if (last.error)
+        retry_later(karpenter);
+    if (last.error && !node)
+        report_failure(pool, last);
+    ks_karpenter_changed(karpenter);
+    return node ? ks_lifecycle_adopt(karpenter, node) : NULL;
+}

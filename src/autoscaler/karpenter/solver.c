@@ -1,0 +1,322 @@
+#include "autoscaler/karpenter/pool_limits.h"
+#include "autoscaler/karpenter/requirements.h"
+#include "autoscaler/karpenter/state.h"
+#include "autoscaler/karpenter/topology.h"
+
+#include <math.h>
+
+void ks_solver_init(KsKarpenter *karpenter)
+{
+    karpenter->solver = (KsSolver){
+        .placements = g_array_new(false, false, sizeof(KsPlacement)),
+        .plans = g_ptr_array_new(),
+        .by_size = g_ptr_array_new(),
+        .spare_plans = g_ptr_array_new_with_free_func(ks_plan_free),
+        .used_hosts = g_ptr_array_new(),
+        .leaving = g_ptr_array_new(),
+        .narrowed = ks_plan_new(karpenter),
+        .rules = g_array_new(false, false, sizeof(KsTopologyRule)),
+    };
+}
+
+void ks_solver_clear(KsSolver *solver)
+{
+    g_array_unref(solver->placements);
+    g_ptr_array_unref(solver->plans);
+    g_ptr_array_unref(solver->by_size);
+    g_ptr_array_unref(solver->spare_plans);
+    g_ptr_array_unref(solver->used_hosts);
+    g_ptr_array_unref(solver->leaving);
+    ks_plan_free(solver->narrowed);
+    g_array_unref(solver->rules);
+}
+
+void ks_solver_begin(KsKarpenter *karpenter)
+{
+    ks_fleet_refresh(karpenter);
+    karpenter->solver.solving++;
+    karpenter->solver.progress++;
+}
+
+void ks_solver_add(KsKarpenter *karpenter, KsPod *pod, KsPodOrigin origin)
+{
+    KsPlacement placement = {pod, ks_needs_of(karpenter, pod->template), origin};
+    g_array_append_val(karpenter->solver.placements, placement);
+}
+
+void ks_solver_add_outgoing(KsKarpenter *karpenter)
+{
+    KS_EACH_PTR (KsHost, host, karpenter->fleet.outgoing)
+        KS_EACH_PTR (KsPod, pod, host->movable)
+            ks_solver_add(karpenter, pod, KS_POD_OUTGOING);
+}
+
+void ks_solver_remove_host(KsKarpenter *karpenter, KsHost *host)
+{
+    host->solver_leaving = true;
+    g_ptr_array_add(karpenter->solver.leaving, host);
+    ks_limits_count_node(host->pool, host->node, -1);
+    KS_EACH_PTR (KsPod, pod, host->movable)
+        ks_solver_add(karpenter, pod, KS_POD_DISPLACED);
+}
+
+void ks_solver_end(KsKarpenter *karpenter)
+{
+    KsSolver *solver = &karpenter->solver;
+    KsFleet *fleet = &karpenter->fleet;
+    KS_EACH_PTR (KsHost, host, solver->used_hosts) {
+        memcpy(&fleet->free[host->fleet_position * fleet->columns], host->free, fleet->columns * sizeof *host->free);
+        g_ptr_array_set_size(host->solver_added, 0);
+    }
+    KS_EACH_PTR (KsHost, host, solver->leaving) {
+        host->solver_leaving = false;
+        ks_limits_count_node(host->pool, host->node, 1);
+    }
+    KS_EACH_PTR (KsPlan, plan, solver->plans)
+        ks_limits_forget_plans(plan->pool);
+    ks_censuses_reset(&karpenter->censuses);
+    g_array_set_size(solver->placements, 0);
+    g_ptr_array_set_size(solver->plans, 0);
+    g_ptr_array_set_size(solver->by_size, 0);
+    g_ptr_array_set_size(solver->used_hosts, 0);
+    g_ptr_array_set_size(solver->leaving, 0);
+}
+
+static bool has_room(const double *free, KsDemands demands)
+{
+    KS_EACH (demand, demands)
+        if (free[demand->column] < demand->units)
+            return false;
+    return true;
+}
+
+static void collect_claims(const KsCluster *cluster, const KsPod *pod, KsSym driver, GHashTable *claims)
+{
+    KS_EACH (claim, pod->claims)
+        if (ks_claim_driver(cluster, *claim) == driver)
+            g_hash_table_add(claims, *claim);
+}
+
+static bool can_attach(const KsCluster *cluster, const KsHost *host, const KsPod *pod, KsSym driver)
+{
+    int64_t limit = ks_attach_limits_get(host->node->shape->reported_limits, driver);
+    if (limit == KS_NO_LIMIT)
+        return true;
+    g_autoptr(GHashTable) claims = g_hash_table_new(NULL, NULL);
+    collect_claims(cluster, pod, driver, claims);
+    KS_EACH_PTR (KsPod, other, host->node->pods)
+        collect_claims(cluster, other, driver, claims);
+    KS_EACH_PTR (KsPod, other, host->solver_added)
+        collect_claims(cluster, other, driver, claims);
+    return g_hash_table_size(claims) <= limit;
+}
+
+/* A node's limit is unknown until it has registered. */
+static bool suits_volumes(const KsCluster *cluster, const KsHost *host, const KsPod *pod)
+{
+    if (!ks_volumes_reach(cluster, pod, host->node))
+        return false;
+    KS_EACH (claim, pod->claims) {
+        KsSym driver = ks_claim_driver(cluster, *claim);
+        if (driver && ks_node_exists(host->node) && !can_attach(cluster, host, pod, driver))
+            return false;
+    }
+    return true;
+}
+
+typedef enum { TAKES_IT, REFUSES_THIS_POD, REFUSES_ALL_LIKE_IT } Answer;
+
+static Answer ask_host(const KsKarpenter *karpenter, const KsHost *host, const KsTry *try, KsPodOrigin origin)
+{
+    KsHostPorts ports = try->pod->template->spec->host_ports;
+    if (host->solver_leaving || !ks_needs_allow_host(try->needs, try->stage, host) ||
+        ks_pods_take_ports(host->node->pods, ports) || ks_pods_take_ports(host->solver_added, ports))
+        return REFUSES_ALL_LIKE_IT;
+    if (origin == KS_POD_DISPLACED && ks_host_is_settling(host, ks_now(karpenter->cluster)))
+        return REFUSES_THIS_POD;
+    const KsConstraint *broken = ks_topology_check(try, host);
+    if (broken)
+        return ks_constraint_refuses_for_good(broken) ? REFUSES_ALL_LIKE_IT : REFUSES_THIS_POD;
+    return suits_volumes(karpenter->cluster, host, try->pod) ? TAKES_IT : REFUSES_THIS_POD;
+}
+
+static KsHost *find_host(KsKarpenter *karpenter, const KsTry *try, KsPodOrigin origin)
+{
+    const KsFleet *fleet = &karpenter->fleet;
+    const KsRequests *requests = try->pod->template->requests;
+    KsStage *stage = try->stage;
+    if (stage->solving != karpenter->solver.solving) {
+        stage->solving = karpenter->solver.solving;
+        stage->first_destination = 0;
+    }
+    size_t count = fleet->destinations->len, first_open = count, i = stage->first_destination;
+    KsHost *found = NULL;
+    while (i < count && !found) {
+        const KsStride *stride = &fleet->strides[i / KS_FLEET_STRIDE];
+        size_t end = MIN((i / KS_FLEET_STRIDE + 1) * KS_FLEET_STRIDE, count);
+        if (stride->cpu < (double)requests->cpu || stride->memory < (double)requests->memory)
+            i = end;
+        for (; i < end && !found; i++) {
+            if (!has_room(&fleet->free[i * fleet->columns], requests->columns))
+                continue;
+            Answer answer = ask_host(karpenter, fleet->destinations->pdata[i], try, origin);
+            if (answer != REFUSES_ALL_LIKE_IT)
+                first_open = MIN(first_open, i);
+            if (answer == TAKES_IT)
+                found = fleet->destinations->pdata[i];
+        }
+    }
+    stage->first_destination = first_open;
+    return found;
+}
+
+static bool place_on_host(KsKarpenter *karpenter, const KsTry *try, KsPlacement *placement)
+{
+    KsHost *host = placement->host = find_host(karpenter, try, placement->origin);
+    if (!host)
+        return false;
+    if (!host->solver_added->len)
+        g_ptr_array_add(karpenter->solver.used_hosts, host);
+    g_ptr_array_add(host->solver_added, try->pod);
+    double *free = &karpenter->fleet.free[host->fleet_position * karpenter->fleet.columns];
+    KS_EACH (demand, try->pod->template->requests->columns)
+        free[demand->column] -= demand->units;
+    ks_topology_count_on_node(karpenter, try->needs, host->node, 1);
+    return true;
+}
+
+/* Keeps `by_size` in order of fewest pods. */
+static void add_to_plan(KsKarpenter *karpenter, size_t position, const KsTry *try, KsPlacement *placement)
+{
+    KsSolver *solver = &karpenter->solver;
+    KsPlan **plans = (KsPlan **)solver->by_size->pdata, *plan = placement->plan = plans[position];
+    ks_plan_add(plan, try->pod, solver->narrowed);
+    ks_topology_count_on_plan(karpenter, try->needs, plan);
+    for (; position + 1 < solver->by_size->len && plans[position + 1]->pods->len < plan->pods->len; position++)
+        plans[position] = plans[position + 1];
+    plans[position] = plan;
+}
+
+static bool place_on_plan(KsKarpenter *karpenter, const KsTry *try, KsPlacement *placement)
+{
+    KsSolver *solver = &karpenter->solver;
+    for (size_t i = 0; i < solver->by_size->len; i++) {
+        KsPlan *plan = solver->by_size->pdata[i];
+        if (plan->refused == try->stage)
+            continue;
+        KsMisfit misfit = ks_plan_try(karpenter, plan, try, solver->narrowed);
+        if (!misfit.kind) {
+            add_to_plan(karpenter, i, try, placement);
+            return true;
+        }
+        bool for_good = misfit.constraint ? ks_constraint_refuses_for_good(misfit.constraint) : !misfit.in_domain;
+        if (for_good && !try->pod->claims.count)
+            plan->refused = try->stage;
+    }
+    return false;
+}
+
+static KsPlan *blank_plan(KsKarpenter *karpenter, KsPool *pool)
+{
+    KsSolver *solver = &karpenter->solver;
+    if (solver->spare_plans->len == solver->plans->len)
+        g_ptr_array_add(solver->spare_plans, ks_plan_new(karpenter));
+    KsPlan *plan = solver->spare_plans->pdata[solver->plans->len];
+    ks_plan_reset(plan, pool);
+    return plan;
+}
+
+static bool place_on_new_plan(KsKarpenter *karpenter, const KsTry *try, KsPlacement *placement)
+{
+    KsSolver *solver = &karpenter->solver;
+    KS_EACH_PTR (KsPool, pool, karpenter->pools) {
+        KsPlan *plan = blank_plan(karpenter, pool);
+        if (ks_plan_try(karpenter, plan, try, solver->narrowed).kind)
+            continue;
+        g_ptr_array_add(solver->plans, plan);
+        g_ptr_array_insert(solver->by_size, 0, plan);
+        add_to_plan(karpenter, 0, try, placement);
+        return true;
+    }
+    return false;
+}
+
+static KsTry prepare(KsKarpenter *karpenter, const KsPlacement *placement, size_t stage)
+{
+    KsTry try = {placement->pod, placement->needs, &placement->needs->stages[stage], karpenter->solver.rules};
+    ks_topology_prepare(karpenter, &try);
+    return try;
+}
+
+/* A pod with no claims fails as its sibling just did, until something else is placed. */
+static bool place(KsKarpenter *karpenter, KsPlacement *placement)
+{
+    KsNeeds *needs = placement->needs;
+    bool like_siblings = !placement->pod->claims.count && placement->origin != KS_POD_DISPLACED;
+    if (needs->objection || (like_siblings && needs->solver_failed_at == karpenter->solver.progress))
+        return false;
+    for (size_t stage = 0; stage < needs->stage_count; stage++) {
+        KsTry try = prepare(karpenter, placement, stage);
+        if (place_on_host(karpenter, &try, placement) || place_on_plan(karpenter, &try, placement) ||
+            place_on_new_plan(karpenter, &try, placement)) {
+            karpenter->solver.progress++;
+            return true;
+        }
+    }
+    if (like_siblings)
+        needs->solver_failed_at = karpenter->solver.progress;
+    return false;
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    const KsPod *one = ((const KsPlacement *)a)->pod, *other = ((const KsPlacement *)b)->pod;
+    const KsRequests *mine = one->template->requests, *theirs = other->template->requests;
+    if (mine->cpu != theirs->cpu)
+        return mine->cpu > theirs->cpu ? -1 : 1;
+    if (mine->memory != theirs->memory)
+        return mine->memory > theirs->memory ? -1 : 1;
+    return one->serial < other->serial ? -1 : 1;
+}
+
+static bool too_dear(const KsSolver *solver, const KsPlan *plan, double price)
+{
+    return plan && price < INFINITY && (solver->plans->len > 1 || ks_plan_lowest_price(plan) >= price);
+}
+
+bool ks_solver_solve_below(KsKarpenter *karpenter, double price)
+{
+    KsSolver *solver = &karpenter->solver;
+    g_array_sort(solver->placements, largest_first);
+    KS_EACH_PLACEMENT(placement, solver)
+    if (placement->pod->counts && ks_pod_is_active(placement->pod))
+        ks_topology_count_on_node(karpenter, placement->needs, placement->pod->node, -1);
+    size_t failed;
+    uint64_t before;
+    do {
+        failed = 0;
+        before = solver->progress;
+        KS_EACH_PLACEMENT(placement, solver)
+        {
+            if (placement->host || placement->plan)
+                continue;
+            failed += !place(karpenter, placement);
+            if (too_dear(solver, placement->plan, price))
+                return false;
+        }
+    } while (failed && solver->progress != before);
+    return true;
+}
+
+void ks_solver_solve(KsKarpenter *karpenter)
+{
+    ks_solver_solve_below(karpenter, INFINITY);
+}
+
+KsMisfit ks_solver_try_pool(KsKarpenter *karpenter, const KsPlacement *placement, KsPool *pool, const KsGroup *group)
+{
+    KsTry try = prepare(karpenter, placement, placement->needs->stage_count - 1);
+    KsPlan *plan = blank_plan(karpenter, pool);
+    ks_pool_keep_group(pool, plan->permitted, group);
+    return ks_plan_try(karpenter, plan, &try, karpenter->solver.narrowed);
+}

@@ -51,7 +51,7 @@ KsLabels ks_node_labels_for(KsArena *arena, KsLabels labels, KsSym hostname, KsS
         while (next < own_count && strcmp(own[next].key, label->key) <= 0)
             all[count++] = own[next++];
         if (!count || all[count - 1].key != label->key)
-            all[count++] = *label;
+            all[count++] = (KsLabel){label->key, zone && label->key == ks_label_beta_zone ? zone : label->value};
     }
     while (next < own_count)
         all[count++] = own[next++];

@@ -14,17 +14,35 @@ typedef struct {
 } KsLooseHpa;
 typedef KS_LIST(KsLooseHpa) KsLooseHpas;
 
+typedef struct {
+    KsSym name;
+    KsQuantities overhead;
+    KsLabels node_selector;
+    KsTolerations tolerations;
+} KsRuntimeClass;
+typedef KS_LIST(KsRuntimeClass) KsRuntimeClasses;
+
+/* Containers that a workload's pods have and its template lacks, such as a service mesh's proxy. */
+typedef struct {
+    KsObjectName workload;
+    KsContainers containers;
+} KsInjection;
+typedef KS_LIST(KsInjection) KsInjections;
+
 /* All of it is in the importer's arena. */
 typedef struct KsImported {
     /* Without the built-in priority classes, unless the input has them. No workload has its `timing` yet. */
     KsObjects objects;
     KsPodInputs pods;  /* Oldest first. */
     KsNodeSpecs nodes; /* In order of name, with no group, price or real attach limit: see ks_imported_nodes(). */
+    bool has_csi_nodes;
     KsNamespaces namespaces;
     KsServices services;
     KsLimitRanges limit_ranges;
     KsResourceQuotas resource_quotas;
     KsLooseHpas loose_hpas;
+    KsRuntimeClasses runtime_classes; /* These and the injections are already in the blueprints. */
+    KsInjections injections;
     int minor, patch; /* Of the newest kubelet, perhaps outside ksim's range; 0 if no node says. */
 
     KsClusterAutoscalerInput cluster_autoscaler;
@@ -44,6 +62,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsImporter, ks_importer_free)
 /* Takes one object of any kind, or a list of them. `list_kind`, such as "PodList" or NULL, serves an item that has no
  * kind. Keeps nothing of the tree but the name of its file. Of two objects with one name, the later counts. */
 bool ks_importer_add(KsImporter *importer, const KsTree *object, const char *list_kind, GError **error);
+/* For applied objects: they get the RuntimeClasses and injected containers of the cluster that they are applied to. */
+void ks_importer_apply_to(KsImporter *importer, const KsImported *cluster);
 /* Joins the objects up. Call it once; the result outlives the importer. */
 const KsImported *ks_importer_finish(KsImporter *importer);
 

@@ -54,6 +54,7 @@ typedef struct {
     bool ignore_existing_preferences;
     int32_t min_candidate_percentage, min_candidates;
     KsTime bind_timeout;
+    KsSyms unmodelled; /* What else it has, in words: "an extender". */
 } KsProfile;
 typedef KS_LIST(KsProfile) KsProfiles;
 

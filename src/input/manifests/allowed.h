@@ -1,0 +1,46 @@
+/* Every field of a Kubernetes object that ksim reads, in one tree for all kinds, since a list's items need not say
+ * their kind. The JSON reader skips whatever is not here, and a snapshot holds nothing else. */
+#pragma once
+
+#include "base/list.h"
+
+/* The annotations among them. */
+#define KS_SAFE_TO_EVICT "cluster-autoscaler.kubernetes.io/safe-to-evict"
+#define KS_SAFE_LOCAL_VOLUMES "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"
+#define KS_SCALE_UP_DELAY "cluster-autoscaler.kubernetes.io/pod-scale-up-delay"
+#define KS_SCALE_DOWN_DISABLED "cluster-autoscaler.kubernetes.io/scale-down-disabled"
+#define KS_DO_NOT_DISRUPT "karpenter.sh/do-not-disrupt"
+#define KS_DO_NOT_EVICT "karpenter.sh/do-not-evict"
+#define KS_DELETION_COST "controller.kubernetes.io/pod-deletion-cost"
+#define KS_MIRROR "kubernetes.io/config.mirror"
+#define KS_DEPLOYMENT_REVISION "deployment.kubernetes.io/revision"
+#define KS_DAEMON_GENERATION "deprecated.daemonset.template.generation"
+#define KS_DEFAULT_CLASS "storageclass.kubernetes.io/is-default-class"
+#define KS_BETA_DEFAULT_CLASS "storageclass.beta.kubernetes.io/is-default-class"
+#define KS_BETA_STORAGE_CLASS "volume.beta.kubernetes.io/storage-class"
+#define KS_BIND_COMPLETED "pv.kubernetes.io/bind-completed"
+#define KS_SELECTED_NODE "volume.kubernetes.io/selected-node"
+#define KS_OTHER_METRICS "autoscaling.alpha.kubernetes.io/metrics"
+#define KS_HPA_BEHAVIOR "autoscaling.alpha.kubernetes.io/behavior"
+/* A snapshot's own, on a pod template, in place of all that it leaves out. */
+#define KS_FINGERPRINT "ksim/fingerprint"
+
+typedef enum {
+    KS_SHARED,      /* Read, and kept in a snapshot. */
+    KS_PRIVATE,     /* Read, but may hold secrets. */
+    KS_PRESENCE,    /* A text that matters only by being there. */
+    KS_POD_TEMPLATE /* Read whole, for its fingerprint. A snapshot keeps only what is `inside`. */
+} KsFieldUse;
+
+/* A list stands for its items. */
+typedef struct KsAllowed {
+    const char *key;
+    size_t length;
+    const struct KsAllowed *inside; /* Up to an entry with no key. NULL for all of the value. */
+    KsFieldUse use;
+} KsAllowed;
+
+extern const KsAllowed ks_allowed_in_object[];
+
+/* NULL if the key is not allowed. It need not end in a NUL. */
+const KsAllowed *ks_allowed_find(const KsAllowed *table, const char *key, size_t length);

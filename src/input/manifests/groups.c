@@ -1,0 +1,291 @@
+/* Sorts a dump's nodes into groups, and works out from a sample what each group's next node would be. */
+#include "base/names.h"
+#include "base/quantity.h"
+#include "input/manifests/caveats.h"
+#include "input/manifests/imported.h"
+
+#include <math.h>
+#include <string.h>
+
+/* In order of precedence. */
+static const struct {
+    const char *key;
+    bool node_pool;
+} pool_labels[] = {
+    {"karpenter.sh/nodepool", true},
+    {"karpenter.sh/provisioner-name", true},
+    {"eks.amazonaws.com/nodegroup", false},
+    {"alpha.eksctl.io/nodegroup-name", false},
+    {"cloud.google.com/gke-nodepool", false},
+    {"kubernetes.azure.com/agentpool", false},
+    {"agentpool", false},
+    {"kops.k8s.io/instancegroup", false},
+};
+
+typedef struct {
+    KsGroupSpec spec;
+    KsSym label; /* That named it; NULL if it was formed by shape. */
+    const KsNodeSpec *sample;
+    GPtrArray *zones;
+} Group;
+
+typedef struct {
+    KsArena *arena;
+    const KsGrouping *settings;
+    KsCaveats *caveats;
+    KsSym pool_keys[G_N_ELEMENTS(pool_labels)]; /* NULL where no node has it. */
+    GPtrArray *groups;
+    GHashTable *by_name, *by_shape;
+    GHashTable *label_counts; /* How many nodes have each key, and each key with each value. */
+} Grouper;
+
+/* What a node has only for the moment, or for itself. */
+
+static bool is_passing(const KsTaint *taint)
+{
+    return g_str_has_prefix(taint->key, "node.kubernetes.io/") ||
+           g_str_has_prefix(taint->key, "node.cloudprovider.kubernetes.io/") ||
+           g_str_has_prefix(taint->key, "karpenter.sh/") || taint->key == ks_taint_to_be_deleted ||
+           taint->key == ks_taint_deletion_candidate;
+}
+
+static KsTaints lasting_taints(KsArena *arena, KsTaints taints)
+{
+    KsTaints lasting = taints;
+    KS_EACH (taint, taints)
+        if (is_passing(taint))
+            lasting = ks_taints_without(arena, lasting, taint->key, taint->effect);
+    return lasting;
+}
+
+static bool is_of_its_place(const KsLabel *label, const KsNodeSpec *node)
+{
+    return label->key == ks_label_hostname || label->value == node->name || g_str_has_suffix(label->key, "/zone") ||
+           g_str_has_suffix(label->key, "/zone-id");
+}
+
+static size_t count_of(const Grouper *grouper, KsSym key, KsSym value)
+{
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(grouper->label_counts, &(KsKey){key, value, NULL}));
+}
+
+static void count_one(Grouper *grouper, KsSym key, KsSym value)
+{
+    void *count = GSIZE_TO_POINTER(count_of(grouper, key, value) + 1);
+    g_hash_table_insert(grouper->label_counts, g_memdup2(&(KsKey){key, value, NULL}, sizeof(KsKey)), count);
+}
+
+/* Such as a machine's id: many nodes have the key, and no other has the value. */
+static bool is_its_own(const Grouper *grouper, const KsLabel *label)
+{
+    return count_of(grouper, label->key, NULL) > 2 && count_of(grouper, label->key, label->value) == 1;
+}
+
+/* Forming groups. */
+
+static Group *add_group(Grouper *grouper, KsSym name)
+{
+    Group *group = g_new(Group, 1);
+    *group = (Group){.spec = {.name = name, .family = name}, .zones = g_ptr_array_new()};
+    g_ptr_array_add(grouper->groups, group);
+    g_hash_table_insert(grouper->by_name, (void *)name, group);
+    return group;
+}
+
+static void free_group(void *data)
+{
+    g_ptr_array_unref(((Group *)data)->zones);
+    g_free(data);
+}
+
+static Group *group_named_by(Grouper *grouper, const KsNodeSpec *node, KsSym key)
+{
+    KsSym name = key ? ks_labels_get(node->shape.labels, key) : NULL;
+    if (!name || !*name)
+        return NULL;
+    Group *group = g_hash_table_lookup(grouper->by_name, name);
+    group = group ? group : add_group(grouper, name);
+    group->label = key;
+    return group;
+}
+
+static Group *group_by_label(Grouper *grouper, const KsNodeSpec *node)
+{
+    Group *group = group_named_by(grouper, node, grouper->settings->group_label);
+    for (size_t i = 0; !group && i < G_N_ELEMENTS(pool_labels); i++) {
+        group = group_named_by(grouper, node, grouper->pool_keys[i]);
+        if (group)
+            group->spec.node_pool = pool_labels[i].node_pool;
+    }
+    return group;
+}
+
+/* Machines of one type report slightly different memory, so it is rounded. */
+static KsSym size_name(KsArena *arena, const KsShape *shape)
+{
+    if (shape->instance_type && *shape->instance_type)
+        return shape->instance_type;
+    int64_t gib = (ks_amounts_get(shape->capacity, ks_resource_memory) + (1 << 29)) >> 30;
+    return ks_intern_printf(arena, "%scpu-%" G_GINT64_FORMAT "gi",
+                            ks_milli_text(ks_amounts_get(shape->capacity, ks_resource_cpu)).text, gib);
+}
+
+static char *describe_shape(const Grouper *grouper, const KsNodeSpec *node, KsSym size)
+{
+    GString *text = g_string_new(size);
+    KS_EACH (amount, node->shape.capacity)
+        if (amount->name != ks_resource_memory && amount->name != ks_resource_storage && amount->units)
+            g_string_append_printf(text, " %s=%" G_GINT64_FORMAT, amount->name, amount->units);
+    KS_EACH (taint, node->shape.taints)
+        if (!is_passing(taint))
+            g_string_append_printf(text, " %s=%s:%s", taint->key, taint->value, ks_effect_name(taint->effect));
+    KS_EACH (label, node->shape.labels)
+        if (!is_of_its_place(label, node) && !is_its_own(grouper, label))
+            g_string_append_printf(text, " %s=%s", label->key, label->value);
+    return g_string_free(text, false);
+}
+
+static Group *group_by_shape(Grouper *grouper, const KsNodeSpec *node)
+{
+    KsSym size = size_name(grouper->arena, &node->shape), name = size;
+    g_autofree char *shape = describe_shape(grouper, node, size);
+    Group *group = g_hash_table_lookup(grouper->by_shape, shape);
+    if (group)
+        return group;
+    while (g_hash_table_contains(grouper->by_name, name)) {
+        count_one(grouper, NULL, size);
+        name = ks_intern_printf(grouper->arena, "%s-%zu", size, count_of(grouper, NULL, size) + 1);
+    }
+    group = add_group(grouper, name);
+    g_hash_table_insert(grouper->by_shape, g_steal_pointer(&shape), group);
+    return group;
+}
+
+static bool is_in_service(const KsNodeSpec *node)
+{
+    return node->ready && !node->unschedulable;
+}
+
+static void join(Group *group, KsNodeSpec *node)
+{
+    node->group = group->spec.name;
+    group->spec.min = ++group->spec.max;
+    if (node->zone && !g_ptr_array_find(group->zones, node->zone, NULL))
+        g_ptr_array_add(group->zones, (void *)node->zone);
+    if (!group->sample || (is_in_service(node) && !is_in_service(group->sample)))
+        group->sample = node;
+}
+
+/* Labels come first, so that no group formed by shape takes a pool's name. */
+static void form_groups(Grouper *grouper, KsNodeSpec *nodes, size_t count)
+{
+    bool all_labelled = true;
+    for (KsNodeSpec *node = nodes; node < nodes + count; node++) {
+        Group *group = group_by_label(grouper, node);
+        if (group)
+            join(group, node);
+        all_labelled &= group != NULL;
+    }
+    for (KsNodeSpec *node = nodes; !all_labelled && node < nodes + count; node++)
+        KS_EACH (label, node->shape.labels) {
+            count_one(grouper, label->key, NULL);
+            count_one(grouper, label->key, label->value);
+        }
+    for (KsNodeSpec *node = nodes; node < nodes + count; node++)
+        if (!node->group)
+            join(group_by_shape(grouper, node), node);
+}
+
+/* Shapes. */
+
+static void look_up_type(Grouper *grouper, KsShape *shape, bool has_csi_nodes)
+{
+    static const KsCaveat unpriced = {KS_NOTE_INFERRED, "The catalogue has no price for these instance types",
+                                      "catalogue, or nodeGroups.NAME.pricePerHour"};
+    static const KsCaveat unreported = {
+        KS_NOTE_ASSUMED, "With no CSINodes in the input, the scheduler knows the real attach limit of these types",
+        "kubectl get csinodes -o json"};
+    shape->boot_time = grouper->settings->boot_time;
+    const KsInstanceType *type = ks_catalogue_find(grouper->settings->catalogue, shape->instance_type);
+    if (type) {
+        shape->price_per_hour = ks_instance_type_price(type, shape->capacity_type);
+        shape->volume_limit = type->volume_limit;
+    }
+    if (shape->instance_type && isnan(shape->price_per_hour))
+        ks_caveat(grouper->caveats, &unpriced, NULL, shape->instance_type);
+    if (shape->volume_limit != KS_NO_LIMIT && !shape->reported_limits.count && !has_csi_nodes) {
+        KsAttachLimit limit = {NULL, shape->volume_limit};
+        shape->reported_limits = KS_INTERN_LIST(grouper->arena, KsAttachLimits, &limit, 1);
+        ks_caveat(grouper->caveats, &unreported, NULL, shape->instance_type);
+    }
+}
+
+/* The beta zone label stays, to show that new nodes need one too. */
+static KsShape next_shape(KsArena *arena, const KsNodeSpec *sample)
+{
+    KsShape shape = sample->shape;
+    g_autofree KsLabel *labels = g_new(KsLabel, shape.labels.count);
+    size_t count = 0;
+    KS_EACH (label, shape.labels)
+        if (!is_of_its_place(label, sample) || label->key == ks_label_beta_zone)
+            labels[count++] = *label;
+    shape.labels = ks_labels_make(arena, labels, count);
+    shape.taints = lasting_taints(arena, shape.taints);
+    return shape;
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const KsSym *)a, *(const KsSym *)b);
+}
+
+static KsGroupSpec finish_group(KsReader *reader, Group *group)
+{
+    KsGroupSpec spec = group->spec;
+    g_ptr_array_sort(group->zones, by_text);
+    spec.zones = KS_INTERN_LIST(reader->arena, KsSyms, group->zones->pdata, group->zones->len);
+    spec.shape = next_shape(reader->arena, group->sample);
+    ks_note(reader->notes, KS_NOTE_INFERRED, "groupLabel", "Group %s: %d node%s, by %s%s; a new one is like %s",
+            spec.name, spec.max, spec.max == 1 ? "" : "s", group->label ? "the label " : "shape",
+            group->label ? group->label : "", group->sample->name);
+    return spec;
+}
+
+static void check_group_label(Grouper *grouper, KsNodeSpecs nodes)
+{
+    static const KsCaveat unlabelled = {KS_NOTE_WARNING, "These nodes lack the label that `groupLabel` names",
+                                        "groupLabel"};
+    KsSym key = grouper->settings->group_label;
+    KS_EACH (node, nodes)
+        if (key && !ks_labels_get(node->shape.labels, key))
+            ks_caveat(grouper->caveats, &unlabelled, NULL, node->name);
+}
+
+void ks_imported_nodes(const KsImported *imported, KsReader *reader, const KsGrouping *grouping, KsNodeSpecs *nodes,
+                       KsGroupSpecs *groups)
+{
+    KsArena *arena = reader->arena;
+    g_autoptr(KsCaveats) caveats = ks_caveats_new();
+    g_autoptr(GPtrArray) formed = g_ptr_array_new_with_free_func(free_group);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_shape = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) label_counts = ks_key_table_new(g_free);
+    Grouper grouper = {arena, grouping, caveats, {0}, formed, by_name, by_shape, label_counts};
+    for (size_t i = 0; i < G_N_ELEMENTS(pool_labels); i++)
+        grouper.pool_keys[i] = ks_intern_find(arena, pool_labels[i].key);
+
+    size_t count = imported->nodes.count;
+    KsNodeSpec *copies = KS_NEW_ARRAY(arena, KsNodeSpec, count);
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = imported->nodes.items[i];
+        look_up_type(&grouper, &copies[i].shape, imported->has_csi_nodes);
+    }
+    *nodes = (KsNodeSpecs){copies, count};
+    check_group_label(&grouper, *nodes);
+    form_groups(&grouper, copies, count);
+    KsGroupSpec *specs = KS_NEW_ARRAY(arena, KsGroupSpec, formed->len);
+    for (size_t i = 0; i < formed->len; i++)
+        specs[i] = finish_group(reader, formed->pdata[i]);
+    *groups = (KsGroupSpecs){specs, formed->len};
+    ks_caveats_note(caveats, reader->notes);
+}

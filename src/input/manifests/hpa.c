@@ -1,0 +1,97 @@
+/* HorizontalPodAutoscalers, of every API version. */
+#include "base/limits.h"
+#include "input/manifests/allowed.h"
+#include "input/manifests/families.h"
+
+enum { DEFAULT_UTILIZATION = 80 };
+
+typedef struct {
+    KsRecord record;
+    KsKey target;
+    KsHpaSpec spec;
+    bool has_other_metrics;
+} Hpa;
+
+#define AT(member) .offset = offsetof(Hpa, member)
+
+static const KsField metric_target_fields[] = {
+    {"averageUtilization", &ks_type_count, AT(spec.average_utilization)},
+    {"averageValue", &ks_type_milli, AT(spec.average_millicores)},
+    {0},
+};
+
+static const KsField resource_metric_fields[] = {
+    {"target", KS_OBJECT_OF(metric_target_fields), .offset = 0},
+    {"targetAverageUtilization", &ks_type_count, AT(spec.average_utilization)},
+    {"targetAverageValue", &ks_type_milli, AT(spec.average_millicores)},
+    {0},
+};
+
+static bool read_metric(KsReader *reader, const KsTree *tree, const KsType *type G_GNUC_UNUSED, void *out)
+{
+    const KsTree *resource = ks_tree_get(tree, "resource");
+    if (ks_tree_says(resource, "name", "cpu"))
+        return ks_read_fields(reader, resource, resource_metric_fields, out);
+    ((Hpa *)out)->has_other_metrics = true;
+    return true;
+}
+
+static const KsField target_fields[] = {
+    {"kind", &ks_type_name, AT(target.kind), .required = true},
+    {"name", &ks_type_name, AT(target.name), .required = true},
+    {0},
+};
+
+static const KsField spec_fields[] = {
+    {"scaleTargetRef", KS_OBJECT_OF(target_fields), .required = true},
+    {"minReplicas", KS_INT32_IN(0, KS_MAX_PODS), AT(spec.min_replicas)},
+    {"maxReplicas", KS_INT32_IN(1, INT32_MAX), AT(spec.max_replicas), .required = true},
+    {"targetCPUUtilizationPercentage", &ks_type_count, AT(spec.average_utilization)},
+    {"metrics", KS_EACH_OF(KS_READ_BY(read_metric)), .offset = 0},
+    {"behavior", &ks_type_hpa_behavior, AT(spec)},
+    {0},
+};
+
+static const KsField hpa_fields[] = {{"spec", KS_OBJECT_OF(spec_fields), .required = true}, {0}};
+
+static bool read_hpa(KsImporter *importer, const KsTree *object, void *record)
+{
+    static const KsCaveat metrics = {KS_NOTE_WARNING, "Of these HPAs' metrics only cpu is modelled", NULL};
+    static const KsCaveat behavior = {KS_NOTE_WARNING, "autoscaling/v1 does not give the `behavior` of these HPAs",
+                                      "kubectl get hpa.v2.autoscaling -A -o json"};
+    Hpa *hpa = record;
+    hpa->spec = ks_hpa_spec_defaults();
+    hpa->target.namespace = hpa->record.key.namespace;
+    hpa->has_other_metrics = ks_tree_get(ks_annotations_of(object), KS_OTHER_METRICS);
+    if (!ks_read_fields(&importer->reader, object, hpa_fields, hpa))
+        return false;
+    if (hpa->spec.min_replicas > hpa->spec.max_replicas)
+        return ks_reader_fail(&importer->reader, object, "minReplicas is more than maxReplicas");
+    if (ks_tree_get(ks_annotations_of(object), KS_HPA_BEHAVIOR))
+        ks_record_caveat(importer, record, &behavior);
+    if (hpa->has_other_metrics)
+        ks_record_caveat(importer, record, &metrics);
+    else if (!hpa->spec.average_utilization && !hpa->spec.average_millicores)
+        hpa->spec.average_utilization = DEFAULT_UTILIZATION;
+    return true;
+}
+
+const KsKind ks_kind_hpa = {"HorizontalPodAutoscaler", " autoscaling ", true, sizeof(Hpa), read_hpa};
+
+void ks_attach_hpas(KsImporter *importer, GHashTable *families)
+{
+    KsArena *arena = importer->reader.arena;
+    g_autoptr(GArray) loose = g_array_new(false, false, sizeof(KsLooseHpa));
+    KS_EACH_PTR (const Hpa, hpa, importer->records[KS_KIND_HPA]) {
+        const KsHpaSpec *spec = ks_arena_copy(arena, &hpa->spec, sizeof *spec);
+        KsFamily *family = g_hash_table_lookup(families, &hpa->target);
+        if (!family) {
+            g_array_append_vals(loose, &(KsLooseHpa){{hpa->target.namespace, hpa->target.name}, spec}, 1);
+            continue;
+        }
+        family->spec->hpa = spec;
+        if (family->spec->replicas_unsaid)
+            family->spec->replicas = MAX(spec->min_replicas, 1);
+    }
+    importer->imported->loose_hpas = KS_COPY_LIST(arena, KsLooseHpas, loose->data, loose->len);
+}

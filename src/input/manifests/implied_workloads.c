@@ -1,0 +1,190 @@
+/* A controller that the input lacks, or an operator's, is worked out from its pods, so that it changes nothing until
+ * one of them is lost. */
+#include "base/names.h"
+#include "input/manifests/families.h"
+
+#include <string.h>
+
+int32_t ks_count_active(const GPtrArray *pods)
+{
+    int32_t count = 0;
+    KS_EACH_PTR (const KsPodRecord, pod, pods)
+        count += ks_pod_input_is_active(&pod->input);
+    return count;
+}
+
+const KsPodRecord *ks_sample_pod(const GPtrArray *pods)
+{
+    for (guint i = pods->len; i--;)
+        if (ks_pod_input_is_active(&((const KsPodRecord *)pods->pdata[i])->input))
+            return pods->pdata[i];
+    return pods->pdata[pods->len - 1];
+}
+
+static KsLabels shared_labels(KsArena *arena, KsLabels labels, KsLabels others)
+{
+    KsLabels shared = labels;
+    if (labels.items != others.items)
+        KS_EACH (label, labels)
+            if (ks_labels_get(others, label->key) != label->value)
+                shared = ks_labels_with(arena, shared, label->key, NULL);
+    return shared;
+}
+
+KsBlueprint ks_blueprint_of_pods(KsArena *arena, const GPtrArray *pods, const KsSelector **selector)
+{
+    KsBlueprint blueprint = ks_sample_pod(pods)->input.blueprint;
+    KsPodSpec spec = *blueprint.spec;
+    KS_EACH_PTR (const KsPodRecord, pod, pods)
+        spec.labels = shared_labels(arena, spec.labels, pod->input.blueprint.spec->labels);
+    blueprint.spec = KS_INTERN(arena, &spec);
+    *selector = ks_selector_make(arena, spec.labels, (KsRequirements){0});
+    return blueprint;
+}
+
+int32_t ks_ordinal_in(KsSym name, KsSym set)
+{
+    guint64 ordinal = 0;
+    if (!g_str_has_prefix(name, set) || name[strlen(set)] != '-')
+        return -1;
+    return g_ascii_string_to_unsigned(name + strlen(set) + 1, 10, 0, INT32_MAX / 2, &ordinal, NULL) ? (int32_t)ordinal
+                                                                                                    : -1;
+}
+
+/* StatefulSets. */
+
+static KsClaimSpec claim_template(KsImporter *importer, const KsWorkloadSpec *spec, KsSym claim_name, size_t length)
+{
+    const KsClaimRecord *record = ks_record_find(importer, KS_KIND_CLAIM, spec->namespace, claim_name);
+    KsClaimSpec template = {.name = ks_intern_printf(importer->reader.arena, "%.*s", (int)length, claim_name),
+                            .access_modes = KS_READ_WRITE_ONCE};
+    if (record) {
+        template.class_name = record->record.position.file ? record->spec.class_name : NULL;
+        template.size = record->spec.size;
+        template.access_modes = record->spec.access_modes;
+        template.block = record->spec.block;
+    }
+    return template;
+}
+
+static void imply_claim_templates(KsImporter *importer, KsWorkloadSpec *spec, KsSym pod_name)
+{
+    g_autofree char *suffix = g_strconcat("-", pod_name, NULL);
+    g_autoptr(GArray) templates = g_array_new(false, false, sizeof(KsClaimSpec));
+    g_autoptr(GArray) shared = g_array_new(false, false, sizeof(KsSym));
+    KS_EACH (claim, spec->blueprint.claims) {
+        if (g_str_has_suffix(*claim, suffix)) {
+            KsClaimSpec template = claim_template(importer, spec, *claim, strlen(*claim) - strlen(suffix));
+            g_array_append_val(templates, template);
+        } else {
+            g_array_append_vals(shared, claim, 1);
+        }
+    }
+    spec->claim_templates = KS_COPY_LIST(importer->reader.arena, KsClaimSpecs, templates->data, templates->len);
+    spec->blueprint.claims = KS_INTERN_ARRAY(importer->reader.arena, KsSyms, shared);
+}
+
+/* A gap in the ordinals is a pod that the controller is about to make. */
+static void imply_stateful_set(KsImporter *importer, KsFamily *family)
+{
+    KsWorkloadSpec *spec = family->spec;
+    int32_t lowest = INT32_MAX, highest = -1;
+    KS_EACH_PTR (const KsPodRecord, pod, family->pods) {
+        int32_t ordinal = ks_ordinal_in(pod->input.name, spec->name);
+        if (ordinal >= 0 && pod->input.phase != KS_INPUT_SUCCEEDED) {
+            lowest = MIN(lowest, ordinal);
+            highest = MAX(highest, ordinal);
+        }
+    }
+    spec->first_ordinal = highest < 0 ? 0 : lowest;
+    spec->replicas = highest + 1 - spec->first_ordinal;
+    spec->parallel = spec->custom_kind;
+    imply_claim_templates(importer, spec, ks_sample_pod(family->pods)->input.name);
+}
+
+/* DaemonSets. */
+
+/* A label that every node with a pod has and none of the others does; NULL if there is none. */
+static const KsLabel *parting_label(const GPtrArray *with, const GPtrArray *without)
+{
+    const KsNodeSpec *first = with->len ? with->pdata[0] : NULL;
+    KS_EACH (label, first ? first->shape.labels : (KsLabels){0}) {
+        bool parts = true;
+        for (guint i = 0; parts && i < with->len + without->len; i++) {
+            const KsNodeSpec *node = i < with->len ? with->pdata[i] : without->pdata[i - with->len];
+            parts = (ks_labels_get(node->shape.labels, label->key) == label->value) == (i < with->len);
+        }
+        if (parts)
+            return label;
+    }
+    return NULL;
+}
+
+static KsNodeTerms terms_for_names(KsArena *arena, const GPtrArray *pods)
+{
+    g_autoptr(GArray) terms = g_array_new(false, false, sizeof(KsNodeTerm));
+    KS_EACH_PTR (const KsPodRecord, pod, pods) {
+        KsSym name = pod->input.pinned_node ? pod->input.pinned_node : ks_empty;
+        KsRequirement field = {ks_field_name, KS_OP_IN, KS_INTERN_LIST(arena, KsSyms, &name, 1)};
+        KsNodeTerm term = {.fields = KS_INTERN_LIST(arena, KsRequirements, &field, 1)};
+        g_array_append_val(terms, term);
+    }
+    return KS_INTERN_ARRAY(arena, KsNodeTerms, terms);
+}
+
+/* The controller overwrote its pods' node affinity, so all that shows of it is the nodes that were passed over. */
+static void imply_daemon_set(KsImporter *importer, KsFamily *family)
+{
+    static const KsCaveat narrowed = {
+        KS_NOTE_ASSUMED, "These DaemonSets lack pods on some nodes, so they keep to nodes like those that have one",
+        "kubectl get daemonsets -A -o json"};
+    KsArena *arena = importer->reader.arena;
+    KsPodSpec spec = *family->spec->blueprint.spec;
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) with = g_ptr_array_new(), without = g_ptr_array_new();
+    KS_EACH_PTR (const KsPodRecord, pod, family->pods)
+        g_hash_table_add(names, (void *)pod->input.pinned_node);
+    KS_EACH (node, importer->imported->nodes)
+        if (g_hash_table_contains(names, node->name))
+            g_ptr_array_add(with, (void *)node);
+        else if (ks_node_rules_match(&spec.nodes, node->shape.labels, node->name) &&
+                 !ks_taints_first_untolerated(node->shape.taints, spec.tolerations))
+            g_ptr_array_add(without, (void *)node);
+    if (!without->len)
+        return;
+    const KsLabel *label = parting_label(with, without);
+    if (label)
+        spec.nodes.selector = ks_labels_with(arena, spec.nodes.selector, label->key, label->value);
+    else
+        spec.nodes.required = terms_for_names(arena, family->pods);
+    family->spec->blueprint.spec = KS_INTERN(arena, &spec);
+    ks_caveat(importer->caveats, &narrowed, family->key.namespace, family->key.name);
+}
+
+static void imply_job(KsFamily *family)
+{
+    KsJobSpec *job = &family->spec->job;
+    KS_EACH_PTR (const KsPodRecord, pod, family->pods)
+        job->succeeded += pod->input.phase == KS_INPUT_SUCCEEDED;
+    job->parallelism = MAX(family->spec->replicas, 1);
+    job->completions = job->succeeded + family->spec->replicas;
+    job->finished = !family->spec->replicas;
+}
+
+void ks_imply_workload(KsImporter *importer, KsFamily *family)
+{
+    static const KsCaveat absent = {KS_NOTE_INFERRED, "Controllers that the input lacks, from their pods",
+                                    "kubectl get deployments,replicasets,statefulsets,daemonsets,jobs -A -o json"};
+    static const KsCaveat operators = {
+        KS_NOTE_ASSUMED, "Operators replace their pods as a ReplicaSet, StatefulSet or DaemonSet would", NULL};
+    KsWorkloadSpec *spec = family->spec;
+    spec->blueprint = ks_blueprint_of_pods(importer->reader.arena, family->pods, &spec->selector);
+    spec->replicas = ks_count_active(family->pods);
+    ks_caveat(importer->caveats, spec->custom_kind ? &operators : &absent, spec->namespace, spec->name);
+    if (spec->kind == KS_STATEFUL_SET)
+        imply_stateful_set(importer, family);
+    else if (spec->kind == KS_DAEMON_SET)
+        imply_daemon_set(importer, family);
+    else if (spec->kind == KS_JOB)
+        imply_job(family);
+}

@@ -1,0 +1,257 @@
+#include "base/names.h"
+#include "base/text.h"
+#include "input/manifests/records.h"
+#include "input/manifests/snapshot.h"
+
+#include <string.h>
+
+KsImporter *ks_importer_new(KsArena *arena, const char *namespace, bool applied)
+{
+    KsImporter *importer = g_new(KsImporter, 1);
+    *importer = (KsImporter){
+        .reader = {.arena = arena, .notes = ks_notes_new(arena), .context = importer},
+        .imported = KS_NEW(arena, KsImported),
+        .namespace = namespace ? ks_intern(arena, namespace) : ks_default,
+        .applied = applied,
+        .by_key = ks_key_table_new(NULL),
+        .ignored = g_array_new(false, false, sizeof(KsAmount)),
+        .caveats = ks_caveats_new(),
+    };
+    for (KsKindId kind = 0; kind < KS_KIND_COUNT; kind++) {
+        importer->kinds[kind] = ks_intern(arena, ks_kinds[kind]->name);
+        importer->records[kind] = g_ptr_array_new_with_free_func(g_free);
+    }
+    return importer;
+}
+
+void ks_importer_free(KsImporter *importer)
+{
+    if (!importer)
+        return;
+    for (KsKindId kind = 0; kind < KS_KIND_COUNT; kind++)
+        g_ptr_array_unref(importer->records[kind]);
+    g_hash_table_unref(importer->by_key);
+    g_array_unref(importer->ignored);
+    ks_caveats_free(importer->caveats);
+    ks_notes_free(importer->reader.notes);
+    g_free(importer);
+}
+
+void ks_importer_apply_to(KsImporter *importer, const KsImported *cluster)
+{
+    importer->cluster = cluster;
+}
+
+/* Records. */
+
+void *ks_record_find(const KsImporter *importer, KsKindId kind, KsSym namespace, KsSym name)
+{
+    return g_hash_table_lookup(importer->by_key, &(KsKey){importer->kinds[kind], namespace, name});
+}
+
+static void *keep_record(KsImporter *importer, KsKindId kind, KsRecord *record)
+{
+    static const KsCaveat repeated = {KS_NOTE_IGNORED, "Of an object that appears twice, all but the last", NULL};
+    GPtrArray *records = importer->records[kind];
+    KsRecord *earlier = g_hash_table_lookup(importer->by_key, record);
+    g_hash_table_add(importer->by_key, record);
+    record->index = earlier ? earlier->index : records->len;
+    if (earlier) {
+        ks_record_caveat(importer, record, &repeated);
+        records->pdata[record->index] = record;
+        g_free(earlier);
+    } else {
+        g_ptr_array_add(records, record);
+    }
+    return record;
+}
+
+void *ks_record_imply(KsImporter *importer, KsKindId kind, KsSym namespace, KsSym name)
+{
+    KsRecord *record = g_malloc0(ks_kinds[kind]->record_size);
+    record->key = (KsKey){importer->kinds[kind], namespace, name};
+    return keep_record(importer, kind, record);
+}
+
+const void *ks_gather_specs(KsImporter *importer, KsKindId kind, size_t size)
+{
+    GPtrArray *records = importer->records[kind];
+    char *specs = ks_arena_alloc(importer->reader.arena, size * records->len);
+    for (guint i = 0; i < records->len; i++)
+        memcpy(specs + size * i, (const KsRecord *)records->pdata[i] + 1, size);
+    return specs;
+}
+
+void ks_record_caveat(KsImporter *importer, const KsRecord *record, const KsCaveat *caveat)
+{
+    ks_caveat(importer->caveats, caveat, record->key.namespace, record->key.name);
+}
+
+/* Metadata. */
+
+bool ks_importer_read_date(KsImporter *importer, const KsTree *map, const char *key, int64_t *date)
+{
+    if (!ks_read_key(&importer->reader, map, key, &ks_type_date, date))
+        return false;
+    importer->newest = MAX(importer->newest, *date);
+    return true;
+}
+
+KsTime ks_importer_age(const KsImporter *importer, int64_t date)
+{
+    return date > 0 ? (importer->newest - date) * KS_SECOND : 0;
+}
+
+const KsTree *ks_status_of(const KsImporter *importer, const KsTree *object)
+{
+    return importer->applied ? NULL : ks_tree_get(object, "status");
+}
+
+const KsTree *ks_annotations_of(const KsTree *object)
+{
+    return ks_tree_dig(object, "metadata", "annotations", NULL);
+}
+
+bool ks_read_labels_of(KsImporter *importer, const KsTree *object, KsLabels *labels)
+{
+    return ks_read_key(&importer->reader, ks_tree_get(object, "metadata"), "labels", &ks_type_labels, labels);
+}
+
+/* Files written by hand leave `controller` out, so a reference to a kind of workload counts without it. */
+static bool controls(const KsTree *reference)
+{
+    if (ks_tree_get(reference, "controller"))
+        return !ks_tree_says(reference, "controller", "false");
+    const char *name = ks_tree_get_text(reference, "kind");
+    KsKindId kind = name ? ks_kind_find(name, reference) : KS_KIND_COUNT;
+    return kind <= KS_LAST_WORKLOAD_KIND && kind != KS_KIND_POD;
+}
+
+static bool read_owner(KsReader *reader, const KsTree *metadata, KsRecord *record)
+{
+    static const KsField fields[] = {
+        {"kind", &ks_type_name, offsetof(KsKey, kind), .required = true},
+        {"name", &ks_type_name, offsetof(KsKey, name), .required = true},
+        {0},
+    };
+    KS_EACH (reference, ks_tree_items(ks_tree_get(metadata, "ownerReferences")))
+        if (controls(*reference)) {
+            record->owner.namespace = record->key.namespace;
+            return ks_read_fields(reader, *reference, fields, &record->owner);
+        }
+    return true;
+}
+
+static bool read_name(KsImporter *importer, KsKindId kind, const KsTree *object, KsRecord *record)
+{
+    KsReader *reader = &importer->reader;
+    const KsTree *metadata = ks_tree_get(object, "metadata");
+    KsSym prefix = kind == KS_KIND_SCHEDULER_CONFIGURATION ? ks_empty : NULL;
+    if (!ks_read_key(reader, metadata, "name", &ks_type_optional_name, &record->key.name))
+        return false;
+    if (record->key.name)
+        return true;
+    if (!ks_read_key(reader, metadata, "generateName", &ks_type_optional_name, &prefix))
+        return false;
+    if (!prefix)
+        return ks_reader_fail(reader, object, "this %s has no metadata.name", ks_kinds[kind]->name);
+    record->key.name = ks_intern_printf(reader->arena, "%s%05zu", prefix, importer->generated_names++);
+    return true;
+}
+
+static bool read_metadata(KsImporter *importer, KsKindId kind, const KsTree *object, KsRecord *record)
+{
+    const KsTree *metadata = ks_tree_get(object, "metadata");
+    record->key.kind = importer->kinds[kind];
+    record->position = ks_tree_position(object);
+    record->deleting = ks_tree_get(metadata, "deletionTimestamp");
+    if (ks_kinds[kind]->namespaced) {
+        record->key.namespace = importer->namespace;
+        if (!ks_read_key(&importer->reader, metadata, "namespace", &ks_type_optional_name, &record->key.namespace))
+            return false;
+    }
+    /* A snapshot has only some ConfigMaps, and its ages must be the dump's. */
+    return read_name(importer, kind, object, record) && read_owner(&importer->reader, metadata, record) &&
+           (kind == KS_KIND_CONFIG_MAP ||
+            ks_importer_read_date(importer, metadata, "creationTimestamp", &record->created));
+}
+
+/* Objects. */
+
+static bool add_known(KsImporter *importer, KsKindId kind, const KsTree *object)
+{
+    g_autofree KsRecord *record = g_malloc0(ks_kinds[kind]->record_size);
+    if (!read_metadata(importer, kind, object, record) || !ks_kinds[kind]->read(importer, object, record))
+        return false;
+    if (record->dropped)
+        importer->dropped[kind]++;
+    else
+        keep_record(importer, kind, g_steal_pointer(&record));
+    return true;
+}
+
+static void count_ignored(KsImporter *importer, const char *name)
+{
+    enum { MOST_KINDS = 200 };
+    GArray *ignored = importer->ignored;
+    KsAmount kind = {ks_intern(importer->reader.arena, ks_excerpt(name).text), 1};
+    for (guint i = 0; i < ignored->len; i++)
+        if (g_array_index(ignored, KsAmount, i).name == kind.name) {
+            g_array_index(ignored, KsAmount, i).units++;
+            return;
+        }
+    if (ignored->len < MOST_KINDS)
+        g_array_append_val(ignored, kind);
+}
+
+static void add_other(KsImporter *importer, const char *name, const KsTree *object)
+{
+    static const KsCaveat kindless = {KS_NOTE_WARNING, "Objects that do not say their kind were left out, in", NULL};
+    if (!name)
+        ks_caveat(importer->caveats, &kindless, NULL, object->file);
+    else if (!ks_notice_foreign(importer, name, object))
+        count_ignored(importer, name);
+}
+
+static bool check_snapshot(KsImporter *importer, const KsTree *object)
+{
+    return ks_tree_says(object, "apiVersion", KS_SNAPSHOT_VERSION) ||
+           ks_reader_fail(&importer->reader, object,
+                          "this snapshot is not of the format " KS_SNAPSHOT_VERSION "; a newer ksim wrote it");
+}
+
+bool ks_importer_add(KsImporter *importer, const KsTree *object, const char *list_kind, GError **error)
+{
+    importer->reader.error = error;
+    if (!ks_tree_is_map(object))
+        return ks_reader_expected(&importer->reader, object, "a Kubernetes object");
+    const char *name = ks_kind_name_of(importer->reader.arena, object, list_kind);
+    if (ks_is_list(object, name)) {
+        KS_EACH (item, ks_tree_items(ks_tree_get(object, "items")))
+            if (!ks_importer_add(importer, *item, name, error))
+                return false;
+        return true;
+    }
+    if (g_strcmp0(name, KS_SNAPSHOT_KIND) == 0)
+        return check_snapshot(importer, object);
+    KsKindId kind = name ? ks_kind_find(name, object) : KS_KIND_COUNT;
+    if (kind != KS_KIND_COUNT)
+        return add_known(importer, kind, object);
+    add_other(importer, name, object);
+    return true;
+}
+
+const KsImported *ks_importer_finish(KsImporter *importer)
+{
+    ks_note_what_was_read(importer);
+    ks_join_nodes(importer);
+    ks_join_runtime_classes(importer);
+    ks_join_storage(importer);
+    ks_join_owners(importer);
+    ks_join_policies(importer);
+    ks_join_addons(importer);
+    ks_caveats_note(importer->caveats, importer->reader.notes);
+    KsNoteList notes = ks_notes_list(importer->reader.notes);
+    importer->imported->notes = KS_COPY_LIST(importer->reader.arena, KsNoteList, notes.items, notes.count);
+    return importer->imported;
+}

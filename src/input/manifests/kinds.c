@@ -1,0 +1,112 @@
+/* The one table of the kinds that ksim reads, and how an object's kind is told. */
+#include "input/manifests/records.h"
+
+#include <string.h>
+
+extern const KsKind ks_kind_node, ks_kind_csi_node, ks_kind_pod, ks_kind_deployment, ks_kind_stateful_set,
+    ks_kind_daemon_set, ks_kind_cron_job, ks_kind_replication_controller, ks_kind_replica_set, ks_kind_job, ks_kind_hpa,
+    ks_kind_budget, ks_kind_claim, ks_kind_volume, ks_kind_storage_class, ks_kind_csi_driver, ks_kind_storage_capacity,
+    ks_kind_priority_class, ks_kind_runtime_class, ks_kind_limit_range, ks_kind_resource_quota, ks_kind_namespace,
+    ks_kind_service, ks_kind_scheduler_configuration, ks_kind_config_map, ks_kind_node_pool, ks_kind_node_class;
+
+const KsKind *const ks_kinds[KS_KIND_COUNT] = {
+    [KS_KIND_NODE] = &ks_kind_node,
+    [KS_KIND_POD] = &ks_kind_pod,
+    [KS_KIND_DEPLOYMENT] = &ks_kind_deployment,
+    [KS_KIND_STATEFUL_SET] = &ks_kind_stateful_set,
+    [KS_KIND_DAEMON_SET] = &ks_kind_daemon_set,
+    [KS_KIND_CRON_JOB] = &ks_kind_cron_job,
+    [KS_KIND_REPLICATION_CONTROLLER] = &ks_kind_replication_controller,
+    [KS_KIND_REPLICA_SET] = &ks_kind_replica_set,
+    [KS_KIND_JOB] = &ks_kind_job,
+    [KS_KIND_HPA] = &ks_kind_hpa,
+    [KS_KIND_BUDGET] = &ks_kind_budget,
+    [KS_KIND_CLAIM] = &ks_kind_claim,
+    [KS_KIND_VOLUME] = &ks_kind_volume,
+    [KS_KIND_STORAGE_CLASS] = &ks_kind_storage_class,
+    [KS_KIND_CSI_NODE] = &ks_kind_csi_node,
+    [KS_KIND_CSI_DRIVER] = &ks_kind_csi_driver,
+    [KS_KIND_STORAGE_CAPACITY] = &ks_kind_storage_capacity,
+    [KS_KIND_PRIORITY_CLASS] = &ks_kind_priority_class,
+    [KS_KIND_RUNTIME_CLASS] = &ks_kind_runtime_class,
+    [KS_KIND_LIMIT_RANGE] = &ks_kind_limit_range,
+    [KS_KIND_RESOURCE_QUOTA] = &ks_kind_resource_quota,
+    [KS_KIND_NAMESPACE] = &ks_kind_namespace,
+    [KS_KIND_SERVICE] = &ks_kind_service,
+    [KS_KIND_SCHEDULER_CONFIGURATION] = &ks_kind_scheduler_configuration,
+    [KS_KIND_CONFIG_MAP] = &ks_kind_config_map,
+    [KS_KIND_NODE_POOL] = &ks_kind_node_pool,
+    [KS_KIND_NODE_CLASS] = &ks_kind_node_class,
+};
+
+/* The first field that an object has gives its kind. */
+static const struct {
+    const char *section, *field;
+    KsKindId kind;
+} telling_fields[] = {
+    {"spec", "containers", KS_KIND_POD},
+    {"status", "allocatable", KS_KIND_NODE},
+    {"status", "nodeInfo", KS_KIND_NODE},
+    {"spec", "jobTemplate", KS_KIND_CRON_JOB},
+    {"spec", "podManagementPolicy", KS_KIND_STATEFUL_SET},
+    {"spec", "volumeClaimTemplates", KS_KIND_STATEFUL_SET},
+    {"spec", "updateStrategy", KS_KIND_DAEMON_SET},
+    {"spec", "strategy", KS_KIND_DEPLOYMENT},
+    {"spec", "backoffLimit", KS_KIND_JOB},
+    {"spec", "replicas", KS_KIND_REPLICA_SET},
+    {"spec", "maxReplicas", KS_KIND_HPA},
+    {"spec", "minAvailable", KS_KIND_BUDGET},
+    {"spec", "maxUnavailable", KS_KIND_BUDGET},
+    {"spec", "capacity", KS_KIND_VOLUME},
+    {"spec", "accessModes", KS_KIND_CLAIM},
+    {"spec", "drivers", KS_KIND_CSI_NODE},
+    {"spec", "hard", KS_KIND_RESOURCE_QUOTA},
+    {"status", "capacity", KS_KIND_NODE},
+    {NULL, "provisioner", KS_KIND_STORAGE_CLASS},
+    {NULL, "value", KS_KIND_PRIORITY_CLASS},
+};
+
+const char *ks_kind_name_of(KsArena *arena, const KsTree *object, const char *list_kind)
+{
+    const char *said = ks_tree_get_text(object, "kind");
+    if (said && *said)
+        return said;
+    int length = list_kind ? (int)strlen(list_kind) - (int)strlen("List") : 0;
+    if (length > 0 && g_str_has_suffix(list_kind, "List"))
+        return ks_intern_printf(arena, "%.*s", length, list_kind);
+    for (size_t i = 0; i < G_N_ELEMENTS(telling_fields); i++) {
+        const char *section = telling_fields[i].section;
+        if (ks_tree_get(section ? ks_tree_get(object, section) : object, telling_fields[i].field))
+            return ks_kinds[telling_fields[i].kind]->name;
+    }
+    return NULL;
+}
+
+/* A version with no group is let pass for any kind, since files written by hand often have one. */
+static bool serves(const KsKind *kind, const char *api_version)
+{
+    const char *slash = api_version ? strchr(api_version, '/') : NULL;
+    if (!slash)
+        return true;
+    g_autofree char *group = g_strdup_printf(" %.*s ", (int)(slash - api_version), api_version);
+    return strstr(kind->groups, group);
+}
+
+KsKindId ks_kind_find(const char *name, const KsTree *object)
+{
+    KsKindId id = 0;
+    while (id < KS_KIND_COUNT && !g_str_equal(ks_kinds[id]->name, name))
+        id++;
+    return id < KS_KIND_COUNT && serves(ks_kinds[id], ks_tree_get_text(object, "apiVersion")) ? id : KS_KIND_COUNT;
+}
+
+bool ks_is_kubernetes_object(const KsTree *document)
+{
+    return ks_tree_get_text(document, "kind") || ks_tree_is_list(ks_tree_get(document, "items")) ||
+           ks_tree_is_map(ks_tree_get(document, "metadata"));
+}
+
+bool ks_is_list(const KsTree *object, const char *kind)
+{
+    return ks_tree_get(object, "items") || (kind && g_str_has_suffix(kind, "List"));
+}

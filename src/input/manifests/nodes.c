@@ -1,0 +1,181 @@
+/* Nodes, and the CSINodes that give their attach limits. */
+#include "base/names.h"
+#include "input/manifests/allowed.h"
+#include "input/manifests/drivers.h"
+#include "input/manifests/records.h"
+
+#include <string.h>
+
+typedef struct {
+    KsNodeRecord node;
+    int minor, patch;
+} Node;
+
+static KsSym first_label(KsLabels labels, KsSym key, KsSym older_key)
+{
+    KsSym value = ks_labels_get(labels, key);
+    return value || !older_key ? value : ks_labels_get(labels, older_key);
+}
+
+static bool is_spot(KsLabels labels)
+{
+    static const KsLabel signs[] = {
+        {"karpenter.sh/capacity-type", "spot"},         {"eks.amazonaws.com/capacityType", "SPOT"},
+        {"cloud.google.com/gke-spot", "true"},          {"cloud.google.com/gke-preemptible", "true"},
+        {"node.kubernetes.io/lifecycle", "spot"},       {"kubernetes.azure.com/scalesetpriority", "spot"},
+        {"node-role.kubernetes.io/spot-worker", "true"}};
+    KS_EACH (label, labels)
+        for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+            if (g_str_equal(label->value, signs[i].value) && g_str_equal(label->key, signs[i].key))
+                return true;
+    return false;
+}
+
+static bool read_image(KsReader *reader, const KsTree *tree, const KsType *type G_GNUC_UNUSED, void *out)
+{
+    KsImage image = {0};
+    if (!ks_read_key(reader, tree, "sizeBytes", &ks_type_int64, &image.size))
+        return false;
+    KS_EACH (name, ks_tree_items(ks_tree_get(tree, "names"))) {
+        image.name = ks_intern(reader->arena, ks_tree_text(*name));
+        if (image.name && image.size > 0)
+            g_array_append_val((GArray *)out, image);
+    }
+    return true;
+}
+
+static bool read_images(KsReader *reader, const KsTree *tree, const KsType *type, void *out)
+{
+    g_autoptr(GArray) images = g_array_new(false, false, sizeof(KsImage));
+    if (!ks_read_each(reader, tree, type, images))
+        return false;
+    *(KsImages *)out = KS_INTERN_ARRAY(reader->arena, KsImages, images);
+    return true;
+}
+
+static const KsField spec_fields[] = {
+    {"taints", &ks_type_taints, .offset = offsetof(KsNodeSpec, shape.taints)},
+    {"unschedulable", &ks_type_bool, .offset = offsetof(KsNodeSpec, unschedulable)},
+    {0},
+};
+
+static const KsField status_fields[] = {
+    {"capacity", &ks_type_amounts, .offset = offsetof(KsNodeSpec, shape.capacity)},
+    {"allocatable", &ks_type_amounts, .offset = offsetof(KsNodeSpec, shape.allocatable)},
+    {"images", &(const KsType){.read = read_images, .item = KS_READ_BY(read_image)},
+     .offset = offsetof(KsNodeSpec, images)},
+    {0},
+};
+
+static const KsField node_fields[] = {
+    {"spec", KS_OBJECT_OF(spec_fields), .offset = 0},
+    {"status", KS_OBJECT_OF(status_fields), .offset = 0},
+    {0},
+};
+
+/* As in v1.22.17-eks-49d8fe8. */
+static void read_version(const char *text, Node *node)
+{
+    const char *numbers = text ? text + (*text == 'v') : "";
+    if (!g_str_has_prefix(numbers, "1."))
+        return;
+    char *rest = NULL;
+    guint64 minor = g_ascii_strtoull(numbers + strlen("1."), &rest, 10);
+    guint64 patch = *rest == '.' ? g_ascii_strtoull(rest + 1, NULL, 10) : KS_LATEST_PATCH;
+    node->minor = (int)MIN(minor, KS_LATEST_PATCH);
+    node->patch = (int)MIN(patch, KS_LATEST_PATCH);
+}
+
+static bool read_node(KsImporter *importer, const KsTree *object, void *record)
+{
+    static const KsCaveat roomless = {KS_NOTE_WARNING, "Nodes whose allocatable has no `pods` take none", NULL};
+    KsNodeSpec *node = &((KsNodeRecord *)record)->spec;
+    KsShape *shape = &node->shape;
+    *node = (KsNodeSpec){.name = ((KsRecord *)record)->key.name, .shape = ks_shape_defaults()};
+    if (!ks_read_labels_of(importer, object, &shape->labels) ||
+        !ks_read_fields(&importer->reader, object, node_fields, node))
+        return false;
+    if (!shape->allocatable.count)
+        shape->allocatable = shape->capacity;
+    if (!shape->capacity.count)
+        shape->capacity = shape->allocatable;
+    if (!ks_amounts_get(shape->allocatable, ks_resource_pods))
+        ks_record_caveat(importer, record, &roomless);
+    shape->instance_type = first_label(shape->labels, ks_label_instance_type,
+                                       ks_intern_find(importer->reader.arena, "beta.kubernetes.io/instance-type"));
+    shape->capacity_type = is_spot(shape->labels) ? ks_spot : ks_on_demand;
+    node->zone = first_label(shape->labels, ks_label_zone, ks_label_beta_zone);
+    if (node->zone == ks_empty)
+        node->zone = NULL;
+
+    const KsTree *status = ks_tree_get(object, "status"), *annotations = ks_annotations_of(object);
+    const char *ready = ks_condition(status, "Ready");
+    node->ready = !ready || g_str_equal(ready, "True");
+    node->scale_down_disabled = ks_tree_says(annotations, KS_SCALE_DOWN_DISABLED, "true");
+    node->do_not_disrupt = ks_tree_says(annotations, KS_DO_NOT_DISRUPT, "true");
+    read_version(ks_tree_get_text(ks_tree_get(status, "nodeInfo"), "kubeletVersion"), record);
+    return true;
+}
+
+const KsKind ks_kind_node = {"Node", " core ", false, sizeof(Node), read_node};
+
+static bool read_csi_node(KsImporter *importer, const KsTree *object, void *record)
+{
+    KsReader *reader = &importer->reader;
+    g_autoptr(GArray) limits = g_array_new(false, false, sizeof(KsAttachLimit));
+    g_autoptr(GArray) everywhere = g_array_new(false, false, sizeof(KsSym));
+    KS_EACH (driver, ks_tree_items(ks_tree_dig(object, "spec", "drivers", NULL))) {
+        KsAttachLimit limit = {ks_empty, KS_NO_LIMIT};
+        if (!ks_read_key(reader, *driver, "name", &ks_type_name, &limit.driver) ||
+            !ks_read_key(reader, ks_tree_get(*driver, "allocatable"), "count", &ks_type_int64, &limit.count))
+            return false;
+        if (limit.count < KS_NO_LIMIT)
+            g_array_append_val(limits, limit);
+        if (!ks_tree_items(ks_tree_get(*driver, "topologyKeys")).count)
+            g_array_append_val(everywhere, limit.driver);
+    }
+    KsCsiNodeRecord *csi = record;
+    csi->limits = KS_INTERN_ARRAY(reader->arena, KsAttachLimits, limits);
+    csi->drivers_without_topology = KS_INTERN_ARRAY(reader->arena, KsSyms, everywhere);
+    return true;
+}
+
+const KsKind ks_kind_csi_node = {"CSINode", " storage.k8s.io ", false, sizeof(KsCsiNodeRecord), read_csi_node};
+
+/* Before CSI, a kubelet reported its limit as a resource. */
+static KsAttachLimits reported_limits(KsImporter *importer, const KsNodeSpec *node)
+{
+    KsArena *arena = importer->reader.arena;
+    const KsCsiNodeRecord *csi = ks_record_find(importer, KS_KIND_CSI_NODE, NULL, node->name);
+    KsAttachLimits given = csi ? csi->limits : (KsAttachLimits){0};
+    g_autoptr(GArray) limits = g_array_new(false, false, sizeof(KsAttachLimit));
+    g_array_append_vals(limits, given.items, given.count);
+    KS_EACH (amount, node->shape.allocatable) {
+        KsAttachLimit limit = {ks_intern(arena, ks_driver_of_resource(amount->name)), amount->units};
+        if (limit.driver && ks_attach_limits_get(given, limit.driver) == KS_NO_LIMIT)
+            g_array_append_val(limits, limit);
+    }
+    return KS_INTERN_ARRAY(arena, KsAttachLimits, limits);
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const KsNodeSpec *)a)->name, ((const KsNodeSpec *)b)->name);
+}
+
+void ks_join_nodes(KsImporter *importer)
+{
+    KsImported *imported = importer->imported;
+    KS_EACH_PTR (Node, node, importer->records[KS_KIND_NODE]) {
+        KsNodeSpec *spec = &node->node.spec;
+        spec->age = ks_importer_age(importer, node->node.record.created);
+        spec->shape.reported_limits = reported_limits(importer, spec);
+        if (node->minor > imported->minor || (node->minor == imported->minor && node->patch > imported->patch)) {
+            imported->minor = node->minor;
+            imported->patch = node->patch;
+        }
+    }
+    imported->nodes = KS_GATHER(importer, KS_KIND_NODE, KsNodeSpecs);
+    imported->has_csi_nodes = importer->records[KS_KIND_CSI_NODE]->len;
+    qsort((void *)imported->nodes.items, imported->nodes.count, sizeof(KsNodeSpec), by_name);
+}

@@ -1,0 +1,187 @@
+/* The kinds that set rules for pods: budgets, priority classes, limits, quotas, namespaces and services. */
+#include "base/names.h"
+#include "input/manifests/records.h"
+
+/* Budgets. */
+
+typedef KS_RECORD_OF(KsBudgetSpec) Budget;
+
+static bool read_budget(KsImporter *importer, const KsTree *object, void *record)
+{
+    Budget *budget = record;
+    budget->spec = (KsBudgetSpec){.namespace = budget->record.key.namespace, .name = budget->record.key.name};
+    if (!ks_read(&importer->reader, ks_tree_get(object, "spec"), &ks_type_budget, &budget->spec))
+        return false;
+    /* An empty selector came to mean every pod only with policy/v1. */
+    if (budget->spec.selector && !budget->spec.selector->all.count &&
+        ks_tree_says(object, "apiVersion", "policy/v1beta1"))
+        budget->spec.selector = NULL;
+    return true;
+}
+
+const KsKind ks_kind_budget = {"PodDisruptionBudget", " policy ", true, sizeof(Budget), read_budget};
+
+/* Priority classes. */
+
+typedef KS_RECORD_OF(KsPriorityClass) Priority;
+
+static const KsField priority_fields[] = {
+    {"value", &ks_type_int32, .offset = offsetof(KsPriorityClass, value)},
+    {"globalDefault", &ks_type_bool, .offset = offsetof(KsPriorityClass, global_default)},
+    {"preemptionPolicy", KS_ENUM_OF(bool, "PreemptLowerPriority", "Never"),
+     .offset = offsetof(KsPriorityClass, never_preempts)},
+    {0},
+};
+
+static bool read_priority(KsImporter *importer, const KsTree *object, void *record)
+{
+    Priority *class = record;
+    class->spec.name = class->record.key.name;
+    return ks_read_fields(&importer->reader, object, priority_fields, &class->spec);
+}
+
+const KsKind ks_kind_priority_class = {"PriorityClass", " scheduling.k8s.io ", false, sizeof(Priority), read_priority};
+
+/* Admission copies a class's value into each pod, so the pods give back a class that the dump lacks. */
+static void imply_priority_classes(KsImporter *importer)
+{
+    static const KsCaveat implied = {KS_NOTE_INFERRED, "Priority classes that the input lacks, from their pods",
+                                     "kubectl get priorityclasses -o json"};
+    KS_EACH_PTR (const KsPodRecord, pod, importer->records[KS_KIND_POD]) {
+        const KsPodSpec *spec = pod->input.blueprint.spec;
+        KsSym name = spec->priority_class;
+        if (!name || !spec->has_priority || g_str_has_prefix(name, "system-") ||
+            ks_record_find(importer, KS_KIND_PRIORITY_CLASS, NULL, name))
+            continue;
+        Priority *class = ks_record_imply(importer, KS_KIND_PRIORITY_CLASS, NULL, name);
+        class->spec = (KsPriorityClass){.name = name, .value = spec->priority, .never_preempts = spec->never_preempts};
+        ks_record_caveat(importer, &class->record, &implied);
+    }
+}
+
+/* Limit ranges. */
+
+typedef struct {
+    KsRecord record;
+    KsLimitRanges items;
+} LimitRange;
+
+static const KsField limit_fields[] = {
+    {"min", &ks_type_quantities, .offset = offsetof(KsLimitRange, min)},
+    {"max", &ks_type_quantities, .offset = offsetof(KsLimitRange, max)},
+    {"default", &ks_type_quantities, .offset = offsetof(KsLimitRange, default_limits)},
+    {"defaultRequest", &ks_type_quantities, .offset = offsetof(KsLimitRange, default_requests)},
+    {0},
+};
+
+static bool read_limit_range(KsImporter *importer, const KsTree *object, void *record)
+{
+    KsArena *arena = importer->reader.arena;
+    LimitRange *range = record;
+    KsTreeItems given = ks_tree_items(ks_tree_dig(object, "spec", "limits", NULL));
+    KsLimitRange *items = KS_NEW_ARRAY(arena, KsLimitRange, given.count);
+    range->items.items = items;
+    KS_EACH (tree, given) {
+        KsLimitRange item = {range->record.key.namespace, .whole_pod = ks_tree_says(*tree, "type", "Pod")};
+        if (!ks_read_fields(&importer->reader, *tree, limit_fields, &item))
+            return false;
+        if (ks_tree_says(*tree, "type", "Container")) {
+            item.default_limits = ks_quantities_merge(arena, item.max, item.default_limits);
+            KsQuantities fallback = ks_quantities_merge(arena, item.min, item.default_limits);
+            item.default_requests = ks_quantities_merge(arena, fallback, item.default_requests);
+        } else if (!item.whole_pod) {
+            continue;
+        }
+        items[range->items.count++] = item;
+    }
+    return true;
+}
+
+const KsKind ks_kind_limit_range = {"LimitRange", " core ", true, sizeof(LimitRange), read_limit_range};
+
+static KsLimitRanges gather_limit_ranges(KsImporter *importer)
+{
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(KsLimitRange));
+    KS_EACH_PTR (const LimitRange, range, importer->records[KS_KIND_LIMIT_RANGE])
+        g_array_append_vals(all, range->items.items, range->items.count);
+    return KS_COPY_LIST(importer->reader.arena, KsLimitRanges, all->data, all->len);
+}
+
+/* Quotas. */
+
+typedef KS_RECORD_OF(KsResourceQuota) Quota;
+
+static const KsField scope_fields[] = {
+    {"scopeName", &ks_type_name, offsetof(KsRequirement, key), .required = true},
+    {"operator", &ks_type_operator, offsetof(KsRequirement, op), .required = true},
+    {"values", &ks_type_texts, .offset = offsetof(KsRequirement, values)},
+    {0},
+};
+static const KsType scopes_type = {
+    .read = ks_read_list, .item = KS_OBJECT_OF(scope_fields), .size = sizeof(KsRequirement)};
+
+static bool read_quota(KsImporter *importer, const KsTree *object, void *record)
+{
+    KsReader *reader = &importer->reader;
+    Quota *quota = record;
+    const KsTree *spec = ks_tree_get(object, "spec");
+    KsSyms names = {0};
+    KsRequirements selected = {0};
+    quota->spec = (KsResourceQuota){.namespace = quota->record.key.namespace, .name = quota->record.key.name};
+    if (!ks_read_key(reader, spec, "hard", &ks_type_quantities, &quota->spec.hard) ||
+        !ks_read_key(reader, spec, "scopes", &ks_type_names, &names) ||
+        !ks_read_key(reader, ks_tree_get(spec, "scopeSelector"), "matchExpressions", &scopes_type, &selected))
+        return false;
+    g_autoptr(GArray) scopes = g_array_new(false, false, sizeof(KsRequirement));
+    KS_EACH (name, names)
+        g_array_append_vals(scopes, &(KsRequirement){.key = *name, .op = KS_OP_EXISTS}, 1);
+    g_array_append_vals(scopes, selected.items, selected.count);
+    quota->spec.scopes = KS_INTERN_ARRAY(reader->arena, KsRequirements, scopes);
+    return true;
+}
+
+const KsKind ks_kind_resource_quota = {"ResourceQuota", " core ", true, sizeof(Quota), read_quota};
+
+/* Namespaces and services. */
+
+typedef KS_RECORD_OF(KsNamespace) Namespace;
+
+static bool read_namespace(KsImporter *importer, const KsTree *object, void *record)
+{
+    KsNamespace *namespace = &((Namespace *)record)->spec;
+    namespace->name = ((KsRecord *)record)->key.name;
+    if (!ks_read_labels_of(importer, object, &namespace->labels))
+        return false;
+    namespace->labels =
+        ks_labels_with(importer->reader.arena, namespace->labels, ks_label_namespace_name, namespace->name);
+    return true;
+}
+
+const KsKind ks_kind_namespace = {"Namespace", " core ", false, sizeof(Namespace), read_namespace};
+
+typedef KS_RECORD_OF(KsService) Service;
+
+static bool read_service(KsImporter *importer, const KsTree *object, void *record)
+{
+    Service *service = record;
+    service->spec.namespace = service->record.key.namespace;
+    if (!ks_read_key(&importer->reader, ks_tree_get(object, "spec"), "selector", &ks_type_labels,
+                     &service->spec.selector))
+        return false;
+    service->record.dropped = !service->spec.selector.count;
+    return true;
+}
+
+const KsKind ks_kind_service = {"Service", " core ", true, sizeof(Service), read_service};
+
+void ks_join_policies(KsImporter *importer)
+{
+    KsImported *imported = importer->imported;
+    imply_priority_classes(importer);
+    imported->objects.priority_classes = KS_GATHER(importer, KS_KIND_PRIORITY_CLASS, KsPriorityClasses);
+    imported->objects.budgets = KS_GATHER(importer, KS_KIND_BUDGET, KsBudgetSpecs);
+    imported->limit_ranges = gather_limit_ranges(importer);
+    imported->resource_quotas = KS_GATHER(importer, KS_KIND_RESOURCE_QUOTA, KsResourceQuotas);
+    imported->namespaces = KS_GATHER(importer, KS_KIND_NAMESPACE, KsNamespaces);
+    imported->services = KS_GATHER(importer, KS_KIND_SERVICE, KsServices);
+}

@@ -1,0 +1,164 @@
+/* Looks over every workload of a lowered scenario for what would otherwise be dropped in silence. */
+#include "base/names.h"
+#include "input/manifests/pods.h"
+
+#include <string.h>
+
+typedef struct {
+    const KsScenario *scenario;
+    KsCaveats *caveats;
+    GPtrArray *identity_keys;
+    const KsWorkloadSpec *workload; /* Being looked at. */
+} Review;
+
+static void warn(Review *review, const char *text, const char *remedy)
+{
+    ks_caveat(review->caveats, &(KsCaveat){KS_NOTE_WARNING, text, remedy}, review->workload->namespace,
+              review->workload->name);
+}
+
+/* Identity labels. */
+
+static void see_key(Review *review, KsSym key)
+{
+    static const char *const job_keys[] = {"job-name", "batch.kubernetes.io/job-name", "controller-uid",
+                                           "batch.kubernetes.io/controller-uid", NULL};
+    if ((g_strv_contains(ks_identity_keys, key) || g_strv_contains(job_keys, key)) &&
+        !g_ptr_array_find(review->identity_keys, key, NULL))
+        g_ptr_array_add(review->identity_keys, (void *)key);
+}
+
+static void see_keys(Review *review, KsSyms keys)
+{
+    KS_EACH (key, keys)
+        see_key(review, *key);
+}
+
+static void see_selector(Review *review, const KsSelector *selector)
+{
+    if (selector)
+        KS_EACH (requirement, selector->all)
+            see_key(review, requirement->key);
+}
+
+/* Pod specs. */
+
+static void need(Review *review, bool used, KsTrait trait, const char *field)
+{
+    const KsScenario *scenario = review->scenario;
+    if (used && !ks_version_has(&scenario->version, trait))
+        warn(review,
+             ks_intern_printf(scenario->arena, "Kubernetes 1.%d drops %s by default, but ksim obeys it in",
+                              scenario->version.minor, field),
+             "kubernetes");
+}
+
+static bool selects_namespaces_by_label(const KsSelector *selector)
+{
+    if (selector)
+        KS_EACH (requirement, selector->all)
+            if (requirement->key != ks_label_namespace_name)
+                return true;
+    return false;
+}
+
+static void review_placement(Review *review, const KsPodSpec *spec)
+{
+    KS_EACH (spread, spec->spreads) {
+        see_selector(review, spread->selector);
+        see_keys(review, spread->match_label_keys);
+        need(review, spread->ignore_node_affinity || spread->honor_taints, KS_HAS_SPREAD_NODE_POLICIES,
+             "a spread constraint's node policy");
+        need(review, spread->min_domains, KS_HAS_MIN_DOMAINS, "minDomains");
+        need(review, spread->match_label_keys.count, KS_HAS_SPREAD_LABEL_KEYS, "a spread constraint's matchLabelKeys");
+    }
+    KS_EACH (term, spec->affinity) {
+        see_selector(review, term->pods.selector);
+        see_keys(review, term->match_label_keys);
+        see_keys(review, term->mismatch_label_keys);
+        need(review, term->match_label_keys.count || term->mismatch_label_keys.count, KS_HAS_AFFINITY_LABEL_KEYS,
+             "an affinity term's matchLabelKeys");
+        if (!review->scenario->namespaces.count && selects_namespaces_by_label(term->pods.namespace_selector))
+            warn(review, "The input has no Namespaces, so none has the labels that are selected by",
+                 "kubectl get namespaces -o json");
+    }
+}
+
+static void review_scheduler(Review *review, KsSym name)
+{
+    KsArena *arena = review->scenario->arena;
+    KS_EACH (profile, review->scenario->scheduler.profiles)
+        if (profile->name == name) {
+            KS_EACH (part, profile->unmodelled)
+                warn(review, ks_intern_printf(arena, "%s has %s, which is not modelled, and places", name, *part),
+                     NULL);
+            return;
+        }
+    warn(review, ks_intern_printf(arena, "The scheduler %s has no profile in the input, so it never places", name),
+         "a KubeSchedulerConfiguration with that schedulerName");
+}
+
+static void review_spec(Review *review, const KsPodSpec *spec)
+{
+    review_placement(review, spec);
+    review_scheduler(review, spec->scheduler_name);
+    KS_EACH (container, spec->containers)
+        need(review, container->role == KS_CONTAINER_SIDECAR, KS_HAS_SIDECARS, "an init container's restartPolicy");
+    need(review, spec->gates.count, KS_HAS_SCHEDULING_GATES, "schedulingGates");
+    need(review, spec->pod_requests.count || spec->pod_limits.count, KS_HAS_POD_LEVEL_RESOURCES,
+         "a pod's own `resources`");
+    if (spec->gates.count)
+        warn(review, "Nothing in ksim lifts the scheduling gates of", NULL);
+}
+
+static void review_objects(Review *review, const KsObjects *objects)
+{
+    KS_EACH (workload, objects->workloads) {
+        review->workload = *workload;
+        review_spec(review, (*workload)->blueprint.spec);
+    }
+    KS_EACH (budget, objects->budgets)
+        see_selector(review, budget->selector);
+}
+
+/* Pods. */
+
+static bool may_be_launched(const KsScenario *scenario, KsSym node)
+{
+    KS_EACH (group, scenario->groups)
+        if (group->first_nodes.count && g_str_has_prefix(node, group->name) && node[strlen(group->name)] == '-')
+            return true;
+    return false;
+}
+
+static void review_pods(Review *review)
+{
+    static const KsCaveat astray = {KS_NOTE_WARNING, "These pods are on nodes that the input lacks",
+                                    "kubectl get nodes -o json"};
+    const KsScenario *scenario = review->scenario;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    KS_EACH (node, scenario->nodes)
+        g_hash_table_add(seen, (void *)node->name);
+    KS_EACH (pod, scenario->pods) {
+        review->workload = pod->workload;
+        if (pod->phase > KS_INPUT_RUNNING)
+            continue;
+        if (g_hash_table_add(seen, (void *)pod->blueprint.spec))
+            review_placement(review, pod->blueprint.spec);
+        if (pod->node && !g_hash_table_contains(seen, pod->node) && !may_be_launched(scenario, pod->node))
+            ks_caveat(review->caveats, &astray, pod->workload->namespace, pod->name);
+    }
+}
+
+void ks_review_workloads(KsScenario *scenario, KsNotes *notes)
+{
+    g_autoptr(KsCaveats) caveats = ks_caveats_new();
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    Review review = {scenario, caveats, keys, NULL};
+    review_objects(&review, &scenario->objects);
+    KS_EACH (event, scenario->events)
+        review_objects(&review, &event->objects);
+    review_pods(&review);
+    scenario->selected_identity_keys = KS_INTERN_LIST(scenario->arena, KsSyms, keys->pdata, keys->len);
+    ks_caveats_note(caveats, notes);
+}

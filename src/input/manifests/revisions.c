@@ -1,0 +1,150 @@
+/* Which of a workload's pods are of its present revision. */
+#include "base/names.h"
+#include "input/manifests/families.h"
+
+static int64_t created(const KsFamilyRevision *revision)
+{
+    return revision->record ? revision->record->record.created
+                            : ((const KsPodRecord *)revision->pods->pdata[0])->record.created;
+}
+
+static int oldest_first(const void *one, const void *other)
+{
+    int64_t a = created(*(KsFamilyRevision *const *)one), b = created(*(KsFamilyRevision *const *)other);
+    return (a > b) - (a < b);
+}
+
+static KsRevisionSpec describe(KsArena *arena, const KsFamilyRevision *revision)
+{
+    KsRevisionSpec spec = {.name = revision->name, .absent = !revision->record};
+    if (revision->record) {
+        spec.selector = revision->record->spec.selector;
+        spec.blueprint = revision->record->spec.blueprint;
+        spec.replicas = revision->record->spec.replicas;
+    } else {
+        spec.blueprint = ks_blueprint_of_pods(arena, revision->pods, &spec.selector);
+        spec.replicas = ks_count_active(revision->pods);
+    }
+    return spec;
+}
+
+static KsRevisionSpec *describe_all(KsArena *arena, KsFamily *family)
+{
+    g_ptr_array_sort(family->revisions, oldest_first);
+    KsRevisionSpec *specs = KS_NEW_ARRAY(arena, KsRevisionSpec, family->revisions->len);
+    for (guint i = 0; i < family->revisions->len; i++)
+        specs[i] = describe(arena, family->revisions->pdata[i]);
+    family->spec->revisions = (KsRevisionSpecs){specs, family->revisions->len};
+    return specs;
+}
+
+/* Deployments. */
+
+/* A NULL hash takes the label away. */
+static KsBlueprint with_hash(KsArena *arena, KsBlueprint blueprint, KsSym hash)
+{
+    KsPodSpec spec = *blueprint.spec;
+    spec.labels = ks_labels_with(arena, spec.labels, ks_label_template_hash, hash);
+    blueprint.spec = KS_INTERN(arena, &spec);
+    return blueprint;
+}
+
+static bool is_current(KsArena *arena, const KsWorkloadRecord *deployment, const KsWorkloadRecord *set)
+{
+    if (!deployment->unobserved && deployment->revision && deployment->revision == set->revision)
+        return true;
+    KsBlueprint a = with_hash(arena, deployment->spec.blueprint, NULL), b = with_hash(arena, set->spec.blueprint, NULL);
+    return a.spec == b.spec && a.fingerprint == b.fingerprint;
+}
+
+/* The ReplicaSet that has the Deployment's template. Where either is absent, the newest that has pods to keep. NULL if
+ * the Deployment has changed and its controller has yet to act. */
+static KsRevisionSpec *find_current(KsArena *arena, const KsFamily *family, KsRevisionSpec *specs)
+{
+    KsRevisionSpec *newest = NULL;
+    for (guint i = 0; i < family->revisions->len; i++) {
+        const KsFamilyRevision *revision = family->revisions->pdata[i];
+        if (family->record && revision->record) {
+            if (is_current(arena, family->record, revision->record))
+                return &specs[i];
+        } else if (!newest || specs[i].replicas || !newest->replicas) {
+            newest = &specs[i];
+        }
+    }
+    return newest;
+}
+
+/* With no Deployment to say how many replicas are meant, a rollout under way cannot be carried on. */
+static void imply_deployment(KsImporter *importer, KsWorkloadSpec *spec, const KsRevisionSpec *current)
+{
+    static const KsCaveat absent = {KS_NOTE_INFERRED, "Deployments that the input lacks, from their pods",
+                                    "kubectl get deployments,replicasets -A -o json"};
+    static const KsCaveat halted = {KS_NOTE_ASSUMED, "These have several revisions, and each keeps its pods",
+                                    "kubectl get deployments,replicasets -A -o json"};
+    KsArena *arena = importer->reader.arena;
+    spec->blueprint = with_hash(arena, current->blueprint, NULL);
+    spec->selector = ks_selector_make(arena, spec->blueprint.spec->labels, (KsRequirements){0});
+    int64_t replicas = 0;
+    KS_EACH (revision, spec->revisions)
+        replicas += revision->replicas;
+    spec->replicas = (int32_t)MIN(replicas, INT32_MAX);
+    spec->paused = spec->replicas > current->replicas;
+    ks_caveat(importer->caveats, spec->paused ? &halted : &absent, spec->namespace, spec->name);
+}
+
+void ks_settle_deployment(KsImporter *importer, KsFamily *family)
+{
+    static const KsCaveat setless = {KS_NOTE_INFERRED, "The ReplicaSets of these Deployments, from pod-template-hash",
+                                     "kubectl get replicasets -A -o json"};
+    KsArena *arena = importer->reader.arena;
+    KsWorkloadSpec *spec = family->spec;
+    KsRevisionSpec *current = find_current(arena, family, describe_all(arena, family));
+    if (current)
+        current->current = true;
+    if (current && !family->record) {
+        imply_deployment(importer, spec, current);
+    } else if (current && current->absent) {
+        KsSym hash = ks_labels_get(current->blueprint.spec->labels, ks_label_template_hash);
+        current->blueprint = with_hash(arena, spec->blueprint, hash);
+        KsLabels own = ks_labels_with(arena, (KsLabels){0}, ks_label_template_hash, hash);
+        current->selector = ks_selector_and(arena, spec->selector, ks_selector_make(arena, own, (KsRequirements){0}));
+        if (current->replicas)
+            ks_caveat(importer->caveats, &setless, spec->namespace, spec->name);
+    }
+    if (!spec->has_pods)
+        spec->revisions = (KsRevisionSpecs){0};
+}
+
+/* CronJobs. */
+
+void ks_settle_cron_job(KsImporter *importer, KsFamily *family)
+{
+    static const KsCaveat timed = {KS_NOTE_INFERRED, "These CronJobs' pods run for as long as their last Job did",
+                                   "workloads.NAME.runTime"};
+    KsWorkloadSpec *spec = family->spec;
+    describe_all(importer->reader.arena, family);
+    KS_EACH_PTR (const KsFamilyRevision, job, family->revisions)
+        if (job->record && job->record->took) {
+            const KsJobSpec *ran = &job->record->spec.job;
+            int64_t rounds = (MAX(ran->completions, 1) - 1) / MAX(ran->parallelism, 1) + 1;
+            spec->job.run_time = (KsDelay){.a = MAX(job->record->took / rounds, KS_SECOND)};
+            ks_caveat(importer->caveats, &timed, spec->namespace, spec->name);
+        }
+}
+
+/* StatefulSets and DaemonSets. */
+
+void ks_mark_outdated(KsImporter *importer, const KsFamily *family)
+{
+    KsSym latest = family->record->revision, key = NULL;
+    if (family->spec->kind == KS_STATEFUL_SET)
+        key = ks_label_revision_hash;
+    else if (family->spec->kind == KS_DAEMON_SET)
+        key = ks_intern_find(importer->reader.arena, "pod-template-generation");
+    if (!latest || !key)
+        return;
+    KS_EACH_PTR (KsPodRecord, pod, family->pods) {
+        KsSym own = ks_labels_get(pod->input.blueprint.spec->labels, key);
+        pod->input.outdated = own && own != latest;
+    }
+}

@@ -1,0 +1,85 @@
+/* RuntimeClasses, whose overhead and placement admission adds to each pod that names one. */
+#include "input/manifests/records.h"
+
+#include <string.h>
+
+typedef KS_RECORD_OF(KsRuntimeClass) Class;
+
+static const KsField overhead_fields[] = {
+    {"podFixed", &ks_type_quantities, .offset = offsetof(KsRuntimeClass, overhead)}, {0}};
+
+static const KsField scheduling_fields[] = {
+    {"nodeSelector", &ks_type_labels, .offset = offsetof(KsRuntimeClass, node_selector)},
+    {"tolerations", &ks_type_tolerations, .offset = offsetof(KsRuntimeClass, tolerations)},
+    {0},
+};
+
+static const KsField class_fields[] = {
+    {"overhead", KS_OBJECT_OF(overhead_fields), .offset = 0},
+    {"scheduling", KS_OBJECT_OF(scheduling_fields), .offset = 0},
+    {0},
+};
+
+static bool read_class(KsImporter *importer, const KsTree *object, void *record)
+{
+    Class *class = record;
+    class->spec.name = class->record.key.name;
+    return ks_read_fields(&importer->reader, object, class_fields, &class->spec);
+}
+
+const KsKind ks_kind_runtime_class = {"RuntimeClass", " node.k8s.io ", false, sizeof(Class), read_class};
+
+static const KsRuntimeClass *find_class(const KsImporter *importer, KsSym name)
+{
+    const Class *own = ks_record_find(importer, KS_KIND_RUNTIME_CLASS, NULL, name);
+    if (!own && importer->cluster)
+        KS_EACH (class, importer->cluster->runtime_classes)
+            if (class->name == name)
+                return class;
+    return own ? &own->spec : NULL;
+}
+
+static KsTolerations joined(KsArena *arena, KsTolerations own, KsTolerations more)
+{
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(KsToleration));
+    g_array_append_vals(all, own.items, own.count);
+    KS_EACH (toleration, more) {
+        bool had = false;
+        KS_EACH (old, own)
+            had |= memcmp(old, toleration, sizeof *old) == 0;
+        if (!had)
+            g_array_append_vals(all, toleration, 1);
+    }
+    return KS_INTERN_ARRAY(arena, KsTolerations, all);
+}
+
+static void add_class(KsImporter *importer, const KsRecord *record, KsSym name, KsBlueprint *blueprint)
+{
+    static const KsCaveat absent = {
+        KS_NOTE_WARNING, "These name a RuntimeClass that the input lacks, so its overhead and placement are left out",
+        "kubectl get runtimeclasses -o json"};
+    const KsRuntimeClass *class = find_class(importer, name);
+    if (!class) {
+        ks_record_caveat(importer, record, &absent);
+        return;
+    }
+    KsArena *arena = importer->reader.arena;
+    KsPodSpec spec = *blueprint->spec;
+    spec.overhead = ks_quantities_merge(arena, class->overhead, spec.overhead);
+    spec.nodes.selector = ks_labels_merge(arena, class->node_selector, spec.nodes.selector);
+    spec.tolerations = joined(arena, spec.tolerations, class->tolerations);
+    blueprint->spec = KS_INTERN(arena, &spec);
+}
+
+void ks_join_runtime_classes(KsImporter *importer)
+{
+    importer->imported->runtime_classes = KS_GATHER(importer, KS_KIND_RUNTIME_CLASS, KsRuntimeClasses);
+    /* A pod that has a priority has been through admission already. */
+    KS_EACH_PTR (KsPodRecord, pod, importer->records[KS_KIND_POD])
+        if (pod->runtime_class && !pod->input.blueprint.spec->has_priority)
+            add_class(importer, &pod->record, pod->runtime_class, &pod->input.blueprint);
+    for (KsKindId kind = KS_FIRST_WORKLOAD_KIND; kind <= KS_LAST_WORKLOAD_KIND; kind++)
+        KS_EACH_PTR (KsWorkloadRecord, workload, importer->records[kind])
+            if (workload->runtime_class)
+                add_class(importer, &workload->record, workload->runtime_class, &workload->spec.blueprint);
+}

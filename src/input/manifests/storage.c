@@ -1,0 +1,286 @@
+/* Claims, volumes, storage classes, and the CSI objects that say how a class's volumes behave. */
+#include "base/names.h"
+#include "input/manifests/allowed.h"
+#include "input/manifests/drivers.h"
+#include "input/manifests/records.h"
+
+static const KsType volume_mode_type = {
+    .read = ks_read_enum, .names = (const char *const[]){"Filesystem", "Block", NULL}, .size = sizeof(bool)};
+
+/* The old annotation wins over the field. */
+static bool read_class_name(KsReader *reader, const KsTree *object, KsSym *name)
+{
+    return ks_read_key(reader, ks_tree_get(object, "spec"), "storageClassName", &ks_type_text, name) &&
+           ks_read_key(reader, ks_annotations_of(object), KS_BETA_STORAGE_CLASS, &ks_type_text, name);
+}
+
+/* Claims. */
+
+static const KsField claim_fields[] = {
+    {"accessModes", &ks_type_access_modes, .offset = offsetof(KsClaimSpec, access_modes)},
+    {"selector", &ks_type_selector, .offset = offsetof(KsClaimSpec, selector)},
+    {"volumeMode", &volume_mode_type, .offset = offsetof(KsClaimSpec, block)},
+    {"volumeName", &ks_type_optional_name, .offset = offsetof(KsClaimSpec, volume_name)},
+    {0},
+};
+
+bool ks_read_claim_spec(KsImporter *importer, const KsTree *claim, KsClaimSpec *spec)
+{
+    KsReader *reader = &importer->reader;
+    const KsTree *asked = ks_tree_get(claim, "spec");
+    spec->access_modes = KS_READ_WRITE_ONCE;
+    return ks_read_fields(reader, asked, claim_fields, spec) && read_class_name(reader, claim, &spec->class_name) &&
+           ks_read_key(reader, ks_tree_dig(asked, "resources", "requests", NULL), "storage", &ks_type_units,
+                       &spec->size);
+}
+
+static bool read_claim(KsImporter *importer, const KsTree *object, void *record)
+{
+    KsClaimRecord *claim = record;
+    KsClaimSpec *spec = &claim->spec;
+    const KsTree *annotations = ks_annotations_of(object), *status = ks_status_of(importer, object);
+    if (!ks_read_claim_spec(importer, object, spec))
+        return false;
+    spec->namespace = claim->record.key.namespace;
+    spec->name = claim->record.key.name;
+    spec->deleting = claim->record.deleting;
+    spec->lost = ks_tree_says(status, "phase", "Lost");
+    spec->bound =
+        spec->volume_name && (ks_tree_get(annotations, KS_BIND_COMPLETED) || ks_tree_says(status, "phase", "Bound"));
+    return spec->bound ||
+           ks_read_key(&importer->reader, annotations, KS_SELECTED_NODE, &ks_type_optional_name, &spec->selected_node);
+}
+
+const KsKind ks_kind_claim = {"PersistentVolumeClaim", " core ", true, sizeof(KsClaimRecord), read_claim};
+
+/* Volumes. */
+
+static const KsField volume_size_fields[] = {{"storage", &ks_type_units, .offset = offsetof(KsVolumeSpec, size)}, {0}};
+static const KsField volume_csi_fields[] = {{"driver", &ks_type_name, .offset = offsetof(KsVolumeSpec, driver)}, {0}};
+static const KsField volume_affinity_fields[] = {
+    {"required", &ks_type_node_terms, .offset = offsetof(KsVolumeSpec, affinity)}, {0}};
+
+static const KsField volume_claim_fields[] = {
+    {"namespace", &ks_type_optional_name, .offset = offsetof(KsVolumeSpec, claim_namespace)},
+    {"name", &ks_type_optional_name, .offset = offsetof(KsVolumeSpec, claim_name)},
+    {0},
+};
+
+static const KsField volume_fields[] = {
+    {"capacity", KS_OBJECT_OF(volume_size_fields), .offset = 0},
+    {"accessModes", &ks_type_access_modes, .offset = offsetof(KsVolumeSpec, access_modes)},
+    {"volumeMode", &volume_mode_type, .offset = offsetof(KsVolumeSpec, block)},
+    {"nodeAffinity", KS_OBJECT_OF(volume_affinity_fields), .offset = 0},
+    {"claimRef", KS_OBJECT_OF(volume_claim_fields), .offset = 0},
+    {"csi", KS_OBJECT_OF(volume_csi_fields), .offset = 0},
+    {0},
+};
+
+static bool read_volume(KsImporter *importer, const KsTree *object, void *record)
+{
+    static const char *const unattached[] = {"local", "hostPath", "nfs", "cephfs", "glusterfs", "azureFile"};
+    KsVolumeRecord *volume = record;
+    KsVolumeSpec *spec = &volume->spec;
+    const KsTree *source = ks_tree_get(object, "spec"), *status = ks_status_of(importer, object);
+    *spec = (KsVolumeSpec){.name = volume->record.key.name,
+                           .class_name = ks_empty,
+                           .access_modes = KS_READ_WRITE_ONCE,
+                           .driver = ks_in_tree_disk(importer->reader.arena, source).driver};
+    spec->released =
+        volume->record.deleting || ks_tree_says(status, "phase", "Released") || ks_tree_says(status, "phase", "Failed");
+    for (size_t i = 0; i < G_N_ELEMENTS(unattached); i++)
+        spec->attachless |= ks_tree_get(source, unattached[i]) != NULL;
+    if (!ks_read_fields(&importer->reader, source, volume_fields, spec))
+        return false;
+    if (spec->claim_name && !spec->claim_namespace)
+        spec->claim_namespace = importer->namespace;
+    return read_class_name(&importer->reader, object, &spec->class_name) &&
+           ks_read_labels_of(importer, object, &spec->labels);
+}
+
+const KsKind ks_kind_volume = {"PersistentVolume", " core ", false, sizeof(KsVolumeRecord), read_volume};
+
+/* Storage classes. */
+
+typedef KS_RECORD_OF(KsStorageClass) Class;
+
+static const KsField topology_fields[] = {
+    {"key", &ks_type_name, offsetof(KsRequirement, key), .required = true},
+    {"values", &ks_type_texts, offsetof(KsRequirement, values), .required = true},
+    {0},
+};
+
+static const KsField topology_term_fields[] = {
+    {"matchLabelExpressions", KS_LIST_OF(KS_OBJECT_OF(topology_fields), KsRequirement),
+     .offset = offsetof(KsNodeTerm, labels)},
+    {0},
+};
+
+static const KsField class_fields[] = {
+    {"provisioner", &ks_type_name, offsetof(KsStorageClass, driver), .required = true},
+    {"volumeBindingMode", KS_ENUM_OF(bool, "Immediate", "WaitForFirstConsumer"),
+     .offset = offsetof(KsStorageClass, waits_for_consumer)},
+    {"allowedTopologies", KS_LIST_OF(KS_OBJECT_OF(topology_term_fields), KsNodeTerm),
+     .offset = offsetof(KsStorageClass, allowed_topologies)},
+    {0},
+};
+
+static void add_zone(GPtrArray *zones, KsSym zone)
+{
+    if (*zone && !g_ptr_array_find(zones, zone, NULL))
+        g_ptr_array_add(zones, (void *)zone);
+}
+
+static KsSyms class_zones(KsArena *arena, const KsStorageClass *class, const KsTree *parameters)
+{
+    g_autoptr(GPtrArray) zones = g_ptr_array_new();
+    KS_EACH (term, class->allowed_topologies)
+        KS_EACH (requirement, term->labels)
+            if (g_str_has_suffix(requirement->key, "/zone"))
+                KS_EACH (zone, requirement->values)
+                    add_zone(zones, *zone);
+    const char *listed = ks_tree_get_text(parameters, ks_tree_get(parameters, "zones") ? "zones" : "zone");
+    g_auto(GStrv) names = g_strsplit(listed && !zones->len ? listed : "", ",", -1);
+    for (char **name = names; *name; name++)
+        add_zone(zones, ks_intern(arena, g_strstrip(*name)));
+    return KS_INTERN_LIST(arena, KsSyms, zones->pdata, zones->len);
+}
+
+static bool read_class(KsImporter *importer, const KsTree *object, void *record)
+{
+    KsArena *arena = importer->reader.arena;
+    KsStorageClass *class = &((Class *)record)->spec;
+    const KsTree *annotations = ks_annotations_of(object);
+    if (!ks_read_fields(&importer->reader, object, class_fields, class))
+        return false;
+    class->name = ((KsRecord *)record)->key.name;
+    class->driver = ks_intern(arena, ks_driver_of_provisioner(class->driver));
+    class->zones = class_zones(arena, class, ks_tree_get(object, "parameters"));
+    class->is_default =
+        ks_tree_says(annotations, KS_DEFAULT_CLASS, "true") || ks_tree_says(annotations, KS_BETA_DEFAULT_CLASS, "true");
+    return true;
+}
+
+const KsKind ks_kind_storage_class = {"StorageClass", " storage.k8s.io ", false, sizeof(Class), read_class};
+
+/* CSI. */
+
+typedef struct {
+    KsRecord record;
+    bool attaches, tracks_capacity;
+} Driver;
+
+static bool read_driver(KsImporter *importer, const KsTree *object, void *record)
+{
+    static const KsField fields[] = {
+        {"attachRequired", &ks_type_bool, .offset = offsetof(Driver, attaches)},
+        {"storageCapacity", &ks_type_bool, .offset = offsetof(Driver, tracks_capacity)},
+        {0},
+    };
+    ((Driver *)record)->attaches = true;
+    return ks_read_fields(&importer->reader, ks_tree_get(object, "spec"), fields, record);
+}
+
+const KsKind ks_kind_csi_driver = {"CSIDriver", " storage.k8s.io ", false, sizeof(Driver), read_driver};
+
+typedef struct {
+    KsRecord record;
+    KsStorageCapacity spec;
+    KsSym class_name;
+} Capacity;
+
+static bool read_capacity(KsImporter *importer, const KsTree *object, void *record)
+{
+    static const KsField fields[] = {
+        {"storageClassName", &ks_type_name, offsetof(Capacity, class_name), .required = true},
+        {"nodeTopology", &ks_type_selector, .offset = offsetof(Capacity, spec.nodes)},
+        {"capacity", &ks_type_units, .offset = offsetof(Capacity, spec.largest_volume)},
+        {"maximumVolumeSize", &ks_type_units, .offset = offsetof(Capacity, spec.largest_volume)},
+        {0},
+    };
+    return ks_read_fields(&importer->reader, object, fields, record);
+}
+
+const KsKind ks_kind_storage_capacity = {"CSIStorageCapacity", " storage.k8s.io ", true, sizeof(Capacity),
+                                         read_capacity};
+
+/* Joining up. */
+
+static bool needs_no_attaching(const KsImporter *importer, KsSym name)
+{
+    const Driver *driver = ks_record_find(importer, KS_KIND_CSI_DRIVER, NULL, name);
+    return driver ? !driver->attaches : ks_driver_serves_files(name) || ks_driver_is_local(name);
+}
+
+/* A class's volumes can be used from anywhere if those that it has made can, or if its driver has no topology. */
+static bool is_zoneless(const KsImporter *importer, const KsStorageClass *class)
+{
+    if (class->allowed_topologies.count || class->zones.count || ks_driver_is_local(class->driver))
+        return false;
+    KS_EACH_PTR (const KsVolumeRecord, record, importer->records[KS_KIND_VOLUME]) {
+        const KsVolumeSpec *volume = &record->spec;
+        if (volume->class_name == class->name && volume->claim_name)
+            return !volume->affinity.count && !ks_labels_get(volume->labels, ks_label_zone) &&
+                   !ks_labels_get(volume->labels, ks_label_beta_zone);
+    }
+    KS_EACH_PTR (const KsCsiNodeRecord, node, importer->records[KS_KIND_CSI_NODE])
+        if (ks_syms_contain(node->drivers_without_topology, class->driver))
+            return true;
+    return ks_driver_serves_files(class->driver);
+}
+
+static KsStorageCapacities capacities_of(KsImporter *importer, const KsStorageClass *class)
+{
+    g_autoptr(GArray) capacities = g_array_new(false, false, sizeof(KsStorageCapacity));
+    KS_EACH_PTR (const Capacity, capacity, importer->records[KS_KIND_STORAGE_CAPACITY])
+        if (capacity->class_name == class->name)
+            g_array_append_val(capacities, capacity->spec);
+    return KS_INTERN_ARRAY(importer->reader.arena, KsStorageCapacities, capacities);
+}
+
+static void describe_class(KsImporter *importer, Class *record)
+{
+    static const KsCaveat untracked = {KS_NOTE_WARNING,
+                                       "The input has no CSIStorageCapacity, so there is always room in these classes",
+                                       "kubectl get csistoragecapacities -A -o json"};
+    KsStorageClass *class = &record->spec;
+    const Driver *driver = ks_record_find(importer, KS_KIND_CSI_DRIVER, NULL, class->driver);
+    class->attachless = needs_no_attaching(importer, class->driver);
+    class->zoneless = is_zoneless(importer, class);
+    if (!driver || !driver->tracks_capacity)
+        return;
+    class->tracks_capacity = importer->records[KS_KIND_STORAGE_CAPACITY]->len;
+    class->capacities = capacities_of(importer, class);
+    if (!class->tracks_capacity)
+        ks_record_caveat(importer, &record->record, &untracked);
+}
+
+/* Of several, the default is the newest, then the first by name. */
+static void keep_one_default(GPtrArray *classes)
+{
+    Class *best = NULL;
+    KS_EACH_PTR (Class, class, classes) {
+        if (class->spec.is_default &&
+            (!best || class->record.created > best->record.created ||
+             (class->record.created == best->record.created && g_strcmp0(class->spec.name, best->spec.name) < 0)))
+            best = class;
+        class->spec.is_default = false;
+    }
+    if (best)
+        best->spec.is_default = true;
+}
+
+void ks_join_storage(KsImporter *importer)
+{
+    keep_one_default(importer->records[KS_KIND_STORAGE_CLASS]);
+    KS_EACH_PTR (Class, class, importer->records[KS_KIND_STORAGE_CLASS])
+        describe_class(importer, class);
+    KS_EACH_PTR (KsVolumeRecord, volume, importer->records[KS_KIND_VOLUME])
+        if (volume->spec.driver)
+            volume->spec.attachless = needs_no_attaching(importer, volume->spec.driver);
+    ks_imply_storage(importer);
+    KsObjects *objects = &importer->imported->objects;
+    objects->storage_classes = KS_GATHER(importer, KS_KIND_STORAGE_CLASS, KsStorageClasses);
+    objects->volumes = KS_GATHER(importer, KS_KIND_VOLUME, KsVolumeSpecs);
+    objects->claims = KS_GATHER(importer, KS_KIND_CLAIM, KsClaimSpecs);
+}

@@ -8,6 +8,7 @@ enum {
     KS_MAX_TREE_VALUES = 5000000,  /* Written in one document or list item. */
     KS_MAX_ALIAS_VALUES = 2000000, /* What aliases may add to one document. */
     KS_MAX_FOLDER_DEPTH = 40,
+    KS_MAX_PIPE_MIB = 16384,
     KS_MAX_NAME_LENGTH = 253,
     KS_MAX_ZONES = 64,
     KS_MAX_GROUPS = 5000,

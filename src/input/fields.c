@@ -59,34 +59,56 @@ const KsField *ks_field_find(const KsField *fields, const char *key)
     return NULL;
 }
 
-static bool refuse_key(KsReader *reader, const KsTree *map, const KsEntry *entry, const KsField *fields)
+/* The type's tables in turn, then NULL. */
+static const KsField *table_of(const KsType *type, size_t index)
+{
+    return !index ? type->fields : type->more_fields ? type->more_fields[index - 1] : NULL;
+}
+
+static bool has_field(const KsType *type, const char *key)
+{
+    for (size_t i = 0; table_of(type, i); i++)
+        if (ks_field_find(table_of(type, i), key))
+            return true;
+    return false;
+}
+
+static bool refuse_key(KsReader *reader, const KsEntry *entry, const KsType *type)
 {
     KsNearest nearest = {.wanted = entry->key};
-    for (; fields->key; fields++)
-        ks_nearest_offer(&nearest, fields->key);
+    for (size_t i = 0; table_of(type, i); i++)
+        for (const KsField *field = table_of(type, i); field->key; field++)
+            ks_nearest_offer(&nearest, field->key);
     g_autofree char *hint =
         strchr(entry->key, ':') ? g_strdup("; put a space after the colon") : ks_nearest_hint(&nearest);
-    /* A key that a flag set has the flag's position, not that of the mapping. */
-    KsTree at = {.file = entry->line ? map->file : entry->value->file, .line = entry->line};
+    KsTree at = {.file = entry->value->file, .line = entry->line};
     return ks_reader_fail(reader, &at, "unknown key \"%s\"%s", ks_excerpt(entry->key).text,
                           *hint ? hint : "; `ksim schema` lists the keys");
 }
 
-bool ks_check_fields(KsReader *reader, const KsTree *map, const KsField *fields)
+bool ks_check_type_fields(KsReader *reader, const KsTree *map, const KsType *type)
 {
     if (map && map->kind != KS_TREE_NULL && map->kind != KS_TREE_MAP)
         return ks_reader_expected(reader, map, "a mapping");
     if (reader->strict)
         KS_EACH (entry, ks_tree_entries(map))
-            if (!ks_field_find(fields, entry->key))
-                return refuse_key(reader, map, entry, fields);
+            if (!has_field(type, entry->key))
+                return refuse_key(reader, entry, type);
     return true;
+}
+
+bool ks_check_fields(KsReader *reader, const KsTree *map, const KsField *fields)
+{
+    return ks_check_type_fields(reader, map, &(KsType){.fields = fields});
 }
 
 bool ks_read_fields(KsReader *reader, const KsTree *map, const KsField *fields, void *out)
 {
-    if (!ks_check_fields(reader, map, fields))
-        return false;
+    return ks_check_fields(reader, map, fields) && ks_read_some_fields(reader, map, fields, out);
+}
+
+bool ks_read_some_fields(KsReader *reader, const KsTree *map, const KsField *fields, void *out)
+{
     for (const KsField *field = fields; ks_tree_is_map(map) && field->key; field++) {
         const KsTree *value = ks_tree_get(map, field->key);
         if (!value && field->required)

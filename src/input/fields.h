@@ -39,14 +39,15 @@ typedef struct {
 /* A custom type needs only `read`, and one of `schema`, `fields`, `item`, `values` or `names` to describe it. */
 struct KsType {
     bool (*read)(KsReader *reader, const KsTree *tree, const KsType *type, void *out); /* The tree is never NULL. */
-    const char *schema;       /* As JSON text, with ' for ". Beside one of the next four, it is an alternative. */
-    const KsField *fields;    /* An object, up to a field with no key. */
-    const KsType *item;       /* A list of these. */
-    const KsType *values;     /* A mapping from any key to these. */
-    const char *const *names; /* One of these words, up to a NULL. */
-    size_t size;              /* Of a list's item, or of an enum. */
-    const void *initial;      /* What a list's item starts as; NULL for zeros. */
-    double min, max;          /* Of a number. */
+    const char *schema;    /* As JSON text, with ' for ". Beside one of the next four, it is an alternative. */
+    const KsField *fields; /* An object, up to a field with no key. */
+    const KsField *const *more_fields; /* Further tables that describe the same object, up to a NULL. */
+    const KsType *item;                /* A list of these. */
+    const KsType *values;              /* A mapping from any key to these. */
+    const char *const *names;          /* One of these words, up to a NULL. */
+    size_t size;                       /* Of a list's item, or of an enum. */
+    const void *initial;               /* What a list's item starts as; NULL for zeros. */
+    double min, max;                   /* Of a number. */
 };
 
 /* Sets an error at the tree's position, naming the field being read, and returns false. */
@@ -66,6 +67,10 @@ bool ks_read_key(KsReader *reader, const KsTree *map, const char *key, const KsT
 bool ks_read_fields(KsReader *reader, const KsTree *map, const KsField *fields, void *out);
 /* Reads nothing, but refuses what is no mapping and, if strict, an unknown key. */
 bool ks_check_fields(KsReader *reader, const KsTree *map, const KsField *fields);
+/* The same for a type, with its further tables. */
+bool ks_check_type_fields(KsReader *reader, const KsTree *map, const KsType *type);
+/* Reads the table's keys of a mapping, whatever others it has. */
+bool ks_read_some_fields(KsReader *reader, const KsTree *map, const KsField *fields, void *out);
 /* NULL if the table has none of that key. */
 const KsField *ks_field_find(const KsField *fields, const char *key);
 

@@ -15,7 +15,5 @@ bool ks_source_read(KsSource *source, void *buffer, size_t size, size_t *count, 
         if (ferror(source->file))
             return ks_fail(error, KS_ERROR_INPUT, "%s: cannot be read: %s", source->name, g_strerror(errno));
     }
-    if (source->checksum)
-        g_checksum_update(source->checksum, buffer, (gssize)*count);
     return true;
 }

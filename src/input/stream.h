@@ -11,7 +11,6 @@ typedef struct {
     FILE *file;       /* NULL if `head` is all there is. */
     const char *head; /* Bytes to read before the file's. */
     size_t head_size;
-    GChecksum *checksum; /* Takes in every byte that is read, or NULL. */
 } KsSource;
 
 /* `*count` is 0 at the end. */

@@ -142,14 +142,16 @@ const KsTree *ks_tree_with(KsArena *arena, const KsTree *map, const char *key, c
     if (value)
         entries[tree->count++] = (KsEntry){ks_intern(arena, key), value, value->line};
     tree->entries = entries;
+    tree->implied = map && map->implied;
     return tree;
 }
 
 const KsTree *ks_tree_copy(KsArena *arena, const KsTree *tree)
 {
+    KsPosition at = {ks_intern(arena, tree->file), tree->line};
     if (tree->kind == KS_TREE_SCALAR)
-        return ks_tree_new_scalar(arena, ks_tree_position(tree), tree->text, tree->quoted);
-    KsTree *copy = new_tree(arena, ks_tree_position(tree), tree->kind, tree->count, 0);
+        return ks_tree_new_scalar(arena, at, tree->text, tree->quoted);
+    KsTree *copy = new_tree(arena, at, tree->kind, tree->count, 0);
     if (tree->kind == KS_TREE_LIST) {
         const KsTree **items = KS_NEW_ARRAY(arena, const KsTree *, tree->count);
         for (size_t i = 0; i < tree->count; i++)

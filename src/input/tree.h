@@ -20,6 +20,7 @@ struct KsTree {
     uint32_t line;    /* From 1, or 0 where there are no lines, as in a flag. */
     uint8_t kind;     /* A KsTreeKind. */
     bool quoted;      /* A scalar that is a string whatever it looks like. */
+    bool implied;     /* A mapping that nobody wrote: a --set path led through it. */
     size_t count;     /* Of items or entries. */
     union {
         const char *text; /* Numbers and booleans too, as they were written. */
@@ -54,7 +55,7 @@ const KsTree *ks_tree_new_list(KsArena *arena, KsPosition at, const KsTree *cons
 const KsTree *ks_tree_new_map(KsArena *arena, KsPosition at, const KsEntry *entries, size_t count);
 /* A mapping like `map`, which may be NULL, with one key set. A NULL value removes the key. */
 const KsTree *ks_tree_with(KsArena *arena, const KsTree *map, const char *key, const KsTree *value);
-/* A deep copy, which shares only the names of files. */
+/* A deep copy, which shares nothing. */
 const KsTree *ks_tree_copy(KsArena *arena, const KsTree *tree);
 
 /* A plain scalar that reads as a number or a boolean becomes one. NULL is JSON's null. The caller owns the result. */

@@ -1,0 +1,110 @@
+/* The `autoscaler` section. Each kind reads its own keys and leaves the others', so that one --set switches kinds. */
+#include "input/autoscalers/karpenter.h"
+#include "input/compact/lowering.h"
+
+static bool lower_cluster_autoscaler(KsLowering *lowering, const KsTree *section)
+{
+    KsScenario *scenario = lowering->scenario;
+    KsGroupSpec *groups =
+        ks_arena_copy(lowering->arena, scenario->groups.items, scenario->groups.count * sizeof *groups);
+    scenario->groups.items = groups;
+    KsGroupsToLimit to_limit = {groups, (const KsFixedLimits *)lowering->fixed_limits->data, scenario->groups.count};
+    scenario->autoscaler.cluster_autoscaler = ks_cluster_autoscaler_read(
+        &lowering->reader, section, &lowering->imported->cluster_autoscaler, &scenario->version, to_limit);
+    return scenario->autoscaler.cluster_autoscaler;
+}
+
+static bool runs_cluster_autoscaler(const KsImported *imported, G_GNUC_UNUSED const KsTree *section)
+{
+    return imported->cluster_autoscaler.deployed;
+}
+
+static bool has_node_pool(const KsImported *imported, const KsTree *entry)
+{
+    const char *wanted = ks_tree_get_text(entry, "name");
+    KS_EACH (pool, imported->node_pools)
+        if (!g_strcmp0(ks_tree_text(ks_tree_dig(*pool, "metadata", "name", NULL)), wanted))
+            return true;
+    return false;
+}
+
+static bool lower_karpenter(KsLowering *lowering, const KsTree *section)
+{
+    KS_EACH (entry, ks_tree_items(ks_tree_get(section, "nodePools")))
+        if ((*entry)->implied && !has_node_pool(lowering->imported, *entry))
+            return ks_reader_fail(&lowering->reader, *entry, "there is no NodePool of that name");
+    return ks_karpenter_read(&lowering->reader, section, lowering->imported, &lowering->catalogue, lowering->scenario);
+}
+
+static bool runs_karpenter(const KsImported *imported, const KsTree *section)
+{
+    return imported->node_pools.count || ks_tree_get(section, "nodePools");
+}
+
+/* Where the input runs several, the first is taken. */
+static const struct Kind {
+    const char *name;
+    const KsField *fields;
+    bool (*is_run)(const KsImported *imported, const KsTree *section);
+    bool (*lower)(KsLowering *lowering, const KsTree *section);
+} kinds[] = {
+    {"karpenter", ks_karpenter_fields, runs_karpenter, lower_karpenter},
+    {"cluster-autoscaler", ks_cluster_autoscaler_fields, runs_cluster_autoscaler, lower_cluster_autoscaler},
+};
+static const struct Kind *const none = kinds + G_N_ELEMENTS(kinds);
+
+/* In the order of `kinds`. */
+static const KsField kind_fields[] = {
+    {"kind", KS_ENUM_OF(size_t, "karpenter", "cluster-autoscaler", "none"), 0,
+     "Default: what the input runs, else none."},
+    {0},
+};
+
+const KsType ks_type_autoscaler_section = {
+    .read = ks_read_later,
+    .fields = kind_fields,
+    .more_fields = (const KsField *const[]){ks_cluster_autoscaler_fields, ks_karpenter_fields, NULL},
+};
+
+static const struct Kind *infer_kind(KsLowering *lowering, const KsTree *section)
+{
+    KsNotes *notes = lowering->reader.notes;
+    const struct Kind *chosen = none;
+    for (const struct Kind *kind = kinds; kind < none; kind++) {
+        if (!kind->is_run(lowering->imported, section))
+            continue;
+        if (chosen == none)
+            chosen = kind;
+        else
+            ks_note(notes, KS_NOTE_WARNING, "autoscaler.kind", "the input runs %s too, but ksim simulates only %s",
+                    kind->name, chosen->name);
+    }
+    if (chosen != none)
+        ks_note(notes, KS_NOTE_INFERRED, "autoscaler.kind", "the autoscaler is %s", chosen->name);
+    else if (ks_tree_entries(section).count)
+        ks_note(notes, KS_NOTE_WARNING, "autoscaler.kind", "`autoscaler` has settings but no kind, so none runs");
+    else if (lowering->imported->nodes.count)
+        ks_note(notes, KS_NOTE_ASSUMED, "autoscaler.kind", "no autoscaler runs, since the input shows none");
+    return chosen;
+}
+
+bool ks_lower_autoscaler(KsLowering *lowering, const KsTree *section)
+{
+    size_t index = SIZE_MAX;
+    if (!ks_check_type_fields(&lowering->reader, section, &ks_type_autoscaler_section) ||
+        !ks_read_some_fields(&lowering->reader, section, kind_fields, &index))
+        return false;
+    const struct Kind *chosen = index == SIZE_MAX ? infer_kind(lowering, section) : &kinds[index];
+    const KsTree *own = section;
+    KS_EACH (entry, ks_tree_entries(section)) {
+        if (ks_field_find(chosen == none ? kind_fields : chosen->fields, entry->key))
+            continue;
+        ks_note(lowering->reader.notes, KS_NOTE_IGNORED, "autoscaler.kind",
+                "autoscaler.%s is a setting of an autoscaler that is not running", entry->key);
+        own = ks_tree_with(lowering->arena, own, entry->key, NULL);
+    }
+    if (chosen == none)
+        return true;
+    lowering->scenario->autoscaler.kind = ks_intern(lowering->arena, chosen->name);
+    return chosen->lower(lowering, own);
+}

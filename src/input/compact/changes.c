@@ -1,0 +1,167 @@
+/* The `apply` and `rollout` events. Each is lowered to whole workloads, so the run only has to replace one spec. */
+#include "input/compact/workload.h"
+
+typedef struct {
+    const KsTree *include, *priority_classes, *storage_classes, *workloads;
+} Apply;
+
+static const KsField apply_fields[] = {
+    {"include", KS_LATER(.item = KS_LATER(.schema = "{'type': ['string', 'object']}")), offsetof(Apply, include),
+     "Manifests and folders, or Kubernetes objects inline."},
+    {"priorityClasses", KS_LATER(.item = &ks_type_priority_class_entry), offsetof(Apply, priority_classes),
+     "As at the top of the scenario."},
+    {"storageClasses", KS_LATER(.item = &ks_type_storage_class_entry), offsetof(Apply, storage_classes),
+     "As at the top of the scenario."},
+    {"workloads", KS_LATER(.item = &ks_type_workload_entry), offsetof(Apply, workloads),
+     "As at the top of the scenario. One with no `replicas` keeps its live count."},
+    {0},
+};
+const KsType ks_type_apply = {.read = ks_read_later, .fields = apply_fields};
+
+static const KsField rollout_fields[] = {
+    {"workload", &ks_type_object_name, 0, "NAME or NAMESPACE/NAME.", .required = true},
+    {0},
+};
+const KsType ks_type_rollout = {.read = ks_read_later,
+                                .fields = rollout_fields,
+                                .more_fields = (const KsField *const[]){ks_controller_fields, ks_pod_fields, NULL}};
+
+static void bring(KsLowering *lowering, const KsEventSpec *event, const KsWorkloadSpec *spec, KsDraft *draft)
+{
+    KsTime until =
+        event->undo_after ? ks_time_add(ks_first_time(event), ks_typical_delay(event->undo_after)) : KS_NEVER;
+    g_ptr_array_add(draft->workloads, (void *)spec);
+    ks_directory_add(lowering, spec, until);
+}
+
+static const KsWorkloadSpec *live_spec(const KsLowering *lowering, const KsEventSpec *event, const KsWorkloadSpec *spec)
+{
+    const KsWorkloadSpec *live =
+        ks_directory_find(lowering, (KsObjectName){spec->namespace, spec->name}, ks_first_time(event));
+    return live && live->kind == spec->kind ? live : NULL;
+}
+
+/* The live workload, to be changed and applied again. */
+static KsWorkloadSpec *next_of(KsArena *arena, const KsWorkloadSpec *live)
+{
+    KsWorkloadSpec *spec = ks_arena_copy(arena, live, sizeof *live);
+    spec->replicas_unsaid = true;
+    spec->revisions = (KsRevisionSpecs){0};
+    return spec;
+}
+
+/* An HPA is an object of its own, and the load comes from outside, so both outlast a new spec. */
+static void keep_surroundings(KsWorkloadSpec *spec, const KsWorkloadSpec *live)
+{
+    if (live && !spec->hpa)
+        spec->hpa = live->hpa;
+    if (live && !spec->load.steps.count)
+        spec->load = live->load;
+}
+
+static void apply_manifests(KsLowering *lowering, const KsImported *applied, const KsEventSpec *event, KsDraft *draft)
+{
+    KS_EACH (imported, applied->objects.workloads) {
+        KsWorkloadSpec *spec = ks_arena_copy(lowering->arena, *imported, sizeof *spec);
+        const KsWorkloadSpec *live = live_spec(lowering, event, spec);
+        keep_surroundings(spec, live);
+        spec->timing = live ? live->timing : ks_default_pod_timing(lowering);
+        if (live)
+            spec->job.run_time = live->job.run_time;
+        bring(lowering, event, spec, draft);
+    }
+    KS_EACH (loose, applied->loose_hpas) {
+        const KsWorkloadSpec *live = ks_directory_find(lowering, loose->target, ks_first_time(event));
+        if (!live) {
+            ks_note(lowering->reader.notes, KS_NOTE_WARNING, NULL, "an applied HPA scales %s/%s, which the input lacks",
+                    loose->target.namespace, loose->target.name);
+            continue;
+        }
+        KsWorkloadSpec *spec = next_of(lowering->arena, live);
+        spec->hpa = loose->spec;
+        bring(lowering, event, spec, draft);
+    }
+}
+
+static void warn_of_unapplied(KsNotes *notes, const KsImported *applied)
+{
+    const struct {
+        const char *what;
+        size_t count;
+    } kinds[] = {
+        {"Nodes", applied->nodes.count},
+        {"LimitRanges", applied->limit_ranges.count},
+        {"ResourceQuotas", applied->resource_quotas.count},
+        {"NodePools", applied->node_pools.count},
+        {"scheduler configurations", applied->scheduler_configurations.count},
+        {"Cluster Autoscaler settings", applied->cluster_autoscaler.deployed || applied->cluster_autoscaler.priorities},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (kinds[i].count)
+            ks_note(notes, KS_NOTE_WARNING, "give them as an INPUT",
+                    "applied %s have no effect, since they cannot change during a run", kinds[i].what);
+}
+
+static bool apply_entries(KsLowering *lowering, const KsTree *entries, const KsEventSpec *event, KsDraft *draft)
+{
+    g_autoptr(GHashTable) seen = ks_name_table_new();
+    KS_EACH (entry, ks_tree_items(entries)) {
+        KsIdentity identity;
+        if (!ks_read_identity(lowering, *entry, &identity))
+            return false;
+        KsWorkloadSpec *spec = ks_create_workload(lowering, *entry, &identity, draft);
+        if (!spec)
+            return false;
+        if (!g_hash_table_add(seen, spec))
+            return ks_reader_fail(&lowering->reader, *entry, "%s/%s is named twice", spec->namespace, spec->name);
+        keep_surroundings(spec, live_spec(lowering, event, spec));
+        bring(lowering, event, spec, draft);
+    }
+    return true;
+}
+
+bool ks_lower_apply(KsLowering *lowering, const KsTree *tree, KsEventSpec *event)
+{
+    static const KsImported nothing;
+    Apply apply = {0};
+    if (!ks_read_fields(&lowering->reader, tree, apply_fields, &apply))
+        return false;
+    const KsImported *applied =
+        apply.include ? ks_sources_applied(lowering->sources, &lowering->reader, apply.include) : &nothing;
+    if (!applied)
+        return false;
+    ks_notes_add_all(lowering->reader.notes, applied->notes);
+    warn_of_unapplied(lowering->reader.notes, applied);
+    g_auto(KsDraft) draft = ks_draft_new(&applied->objects);
+    apply_manifests(lowering, applied, event, &draft);
+    if (!ks_lower_priority_classes(lowering, apply.priority_classes, &draft) ||
+        !ks_lower_storage_classes(lowering, apply.storage_classes, &draft) ||
+        !apply_entries(lowering, apply.workloads, event, &draft))
+        return false;
+    event->objects = ks_draft_objects(&draft, lowering->arena);
+    return true;
+}
+
+bool ks_lower_rollout(KsLowering *lowering, const KsTree *tree, KsEventSpec *event)
+{
+    KsReader *reader = &lowering->reader;
+    if (!ks_check_type_fields(reader, tree, &ks_type_rollout) ||
+        !ks_read_some_fields(reader, tree, rollout_fields, &event->target))
+        return false;
+    const KsWorkloadSpec *live = ks_directory_need(lowering, ks_tree_get(tree, "workload"), ks_first_time(event));
+    if (!live)
+        return false;
+    if (live->kind == KS_JOB || live->kind == KS_BARE_POD)
+        return ks_reader_fail(reader, tree, "%s/%s is a %s, which has no revisions; `delete` it and `apply` another",
+                              live->namespace, live->name, ks_workload_kind_name(live->kind));
+    g_auto(KsDraft) draft = ks_draft_new(&(KsObjects){0});
+    KsWorkloadSpec *spec = next_of(lowering->arena, live);
+    /* With no other change it is still a new revision, as after `kubectl rollout restart`. */
+    spec->blueprint.fingerprint = ks_intern_printf(lowering->arena, "rollout %u", lowering->workloads->len);
+    if (!ks_change_workload(lowering, tree, spec, &draft))
+        return false;
+    bring(lowering, event, spec, &draft);
+    event->target = (KsObjectName){spec->namespace, spec->name};
+    event->objects = ks_draft_objects(&draft, lowering->arena);
+    return true;
+}

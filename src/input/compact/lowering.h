@@ -1,0 +1,120 @@
+/* What the sections of a compact scenario share while it is lowered. scenario.c calls them in the order given here. */
+#pragma once
+
+#include "base/text.h"
+#include "input/sources.h"
+
+/* KsObjects that can still grow. */
+typedef struct {
+    GPtrArray *workloads;
+    GArray *priority_classes, *storage_classes, *volumes, *claims, *budgets;
+} KsDraft;
+
+typedef struct {
+    KsReader reader; /* Strict, with this lowering as its context. */
+    KsArena *arena;
+    KsScenario *scenario;
+    KsSources *sources;
+    const KsImported *imported;
+    KsSym namespace;
+    KsCatalogue catalogue;
+    bool start_given, storage_class_assumed;
+
+    KsDraft objects;      /* Those there from the start. */
+    GArray *fixed_limits; /* KsFixedLimits, one for each group. */
+    GArray *references;   /* Names to check once everything is known. */
+    GPtrArray *workloads; /* Every spec, with those that events bring. */
+    GHashTable *newest;   /* KsObjectName to its newest KsWorkloadVersion. */
+} KsLowering;
+
+/* The CSI driver of a class that names none. */
+#define KS_DISK_DRIVER "disk.csi.ksim"
+
+#define KS_ARRAY_LIST(List, array) ((List){(const void *)(array)->data, (array)->len})
+
+/* draft.c */
+/* With all but the workloads, each of which has yet to be completed. */
+KsDraft ks_draft_new(const KsObjects *objects);
+/* Frees the draft's arrays. */
+void ks_draft_clear(KsDraft *draft);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KsDraft, ks_draft_clear)
+KsObjects ks_draft_objects(const KsDraft *draft, KsArena *arena);
+void ks_notes_add_all(KsNotes *notes, KsNoteList list);
+
+/* references.c: these read a KsSym or KsSyms, and ks_check_references() later demands that each can exist. */
+extern const KsType ks_type_zone, ks_type_zones, ks_type_group, ks_type_groups, ks_type_node, ks_type_nodes;
+extern const KsType ks_type_priority_class, ks_type_storage_class, ks_type_instance_type, ks_type_event_name;
+extern const KsType ks_type_namespace;
+extern const KsType ks_type_pod_name;      /* KsObjectName, likewise. */
+extern const KsType ks_type_object_name;   /* KsObjectName: NAME or NS/NAME, unchecked. */
+extern const KsType ks_type_capacity_type; /* KsSym */
+GArray *ks_references_new(void);
+bool ks_check_references(KsLowering *lowering);
+/* As ks_read_fields(), for an item of a section's list, which may not be empty. */
+bool ks_read_entry(KsReader *reader, const KsTree *entry, const KsField *fields, void *out);
+/* Refuses a second entry of one name. `seen` is a set of interned names. */
+bool ks_check_unique(KsReader *reader, GHashTable *seen, const KsTree *entry, KsSym name);
+/* Fails with `there is no WHAT "wanted"`, and the nearest names. */
+bool ks_fail_unknown(KsReader *reader, const KsTree *at, const char *what, const KsNearest *nearest);
+
+/* directory.c: workloads by name, as they change over time. */
+typedef struct KsWorkloadVersion {
+    const KsWorkloadSpec *spec;
+    KsTime until; /* When `for` undoes it. */
+    const struct KsWorkloadVersion *before;
+} KsWorkloadVersion;
+/* Keyed by KsObjectName, or by any structure that starts as one does. */
+GHashTable *ks_name_table_new(void);
+/* Versions are added in order of time. */
+void ks_directory_add(KsLowering *lowering, const KsWorkloadSpec *spec, KsTime until);
+/* The spec in force at that time, or NULL. At 0 s, the newest ever. */
+const KsWorkloadSpec *ks_directory_find(const KsLowering *lowering, KsObjectName name, KsTime at);
+/* Reads NAME or NS/NAME. A bare name may be in any one namespace. NULL is failure. */
+const KsWorkloadSpec *ks_directory_need(KsLowering *lowering, const KsTree *name, KsTime at);
+
+/* groups.c: zones, groups and nodes. */
+extern const KsType ks_type_group_entry, ks_type_cloud_quotas;
+bool ks_lower_groups(KsLowering *lowering, const KsTree *entries, KsSym group_label);
+
+/* autoscaler.c and scheduler.c */
+extern const KsType ks_type_autoscaler_section, ks_type_scheduler_section;
+bool ks_lower_autoscaler(KsLowering *lowering, const KsTree *section);
+bool ks_lower_scheduler(KsLowering *lowering, const KsTree *section);
+
+/* classes.c */
+extern const KsType ks_type_priority_class_entry, ks_type_storage_class_entry;
+void ks_add_built_in_classes(KsLowering *lowering, const KsTree *storage_entries);
+bool ks_lower_priority_classes(KsLowering *lowering, const KsTree *entries, KsDraft *draft);
+bool ks_lower_storage_classes(KsLowering *lowering, const KsTree *entries, KsDraft *draft);
+/* By its name, or the default for NULL. NULL if there is none. */
+const KsStorageClass *ks_find_storage_class(const KsLowering *lowering, KsSym name);
+
+/* workloads.c: the section, over the imported workloads and their pods. */
+bool ks_lower_workloads(KsLowering *lowering, const KsTree *entries);
+
+/* events.c */
+extern const KsType ks_type_event_entry;
+bool ks_lower_events(KsLowering *lowering, const KsTree *entries);
+/* Near its mean, and 0 only if it is always 0. */
+KsTime ks_typical_delay(const KsDelay *delay);
+/* When it first happens, or typically would. */
+KsTime ks_first_time(const KsEventSpec *event);
+/* An hour past the last time that an event names. */
+KsTime ks_default_duration(KsEventSpecs events);
+
+/* changes.c: what an event brings. Call them in order of time. */
+extern const KsType ks_type_apply, ks_type_rollout;
+bool ks_lower_apply(KsLowering *lowering, const KsTree *tree, KsEventSpec *event);
+bool ks_lower_rollout(KsLowering *lowering, const KsTree *tree, KsEventSpec *event);
+
+/* volumes.c */
+extern const KsType ks_type_volume_entry;
+bool ks_lower_volumes(KsLowering *lowering, const KsTree *entries);
+
+/* expectations.c */
+extern const KsType ks_type_expectation_entry;
+bool ks_lower_expectations(KsLowering *lowering, const KsTree *entries);
+
+/* review.c: limits on the whole, and notes of what was assumed. */
+bool ks_check_totals(KsLowering *lowering);
+void ks_note_assumptions(KsLowering *lowering);

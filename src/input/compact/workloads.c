@@ -1,0 +1,164 @@
+/* The `workloads` section. An entry that amends an imported workload changes its pods and revisions too, as if it had
+ * always been so: no rollout follows. */
+#include "input/compact/workload.h"
+
+typedef struct {
+    KsLowering *lowering;
+    GHashTable *copies;     /* Each imported workload to this variant's copy of it. */
+    GHashTable *amendments; /* A copy to the entry that amends it. */
+    GHashTable *named;      /* The workloads that entries have created or amended. */
+} Section;
+
+static void add(KsLowering *lowering, const KsWorkloadSpec *spec)
+{
+    g_ptr_array_add(lowering->objects.workloads, (void *)spec);
+    ks_directory_add(lowering, spec, KS_NEVER);
+}
+
+static void copy_imported(Section *section)
+{
+    KsLowering *lowering = section->lowering;
+    KsPodTiming timing = ks_default_pod_timing(lowering);
+    KS_EACH (imported, lowering->imported->objects.workloads) {
+        KsWorkloadSpec *copy = ks_arena_copy(lowering->arena, *imported, sizeof *copy);
+        copy->timing = timing;
+        g_hash_table_insert(section->copies, (void *)*imported, copy);
+        add(lowering, copy);
+    }
+}
+
+/* A Deployment and a StatefulSet may share a name; the entry's kind then says which it means. */
+static const KsWorkloadSpec *of_kind(const KsLowering *lowering, const KsWorkloadSpec *found, KsWorkloadKind kind)
+{
+    KS_EACH_PTR (const KsWorkloadSpec, spec, lowering->workloads)
+        if (spec->name == found->name && spec->namespace == found->namespace && spec->kind == kind)
+            return spec;
+    return found;
+}
+
+static bool change_kind(KsLowering *lowering, const KsTree *entry, KsWorkloadSpec *spec, KsWorkloadKind kind)
+{
+    if (spec->has_pods || spec->revisions.count || spec->claim_templates.count)
+        return ks_reader_fail(&lowering->reader, ks_tree_get(entry, "kind"),
+                              "the input has %s/%s as a %s, with pods or claims of its own, so its kind cannot change",
+                              spec->namespace, spec->name, ks_workload_kind_name(spec->kind));
+    spec->kind = kind;
+    spec->strategy = ks_workload_spec_defaults(kind).strategy;
+    return true;
+}
+
+static bool amend(Section *section, const KsTree *entry, const KsIdentity *identity, KsWorkloadSpec *spec)
+{
+    KsLowering *lowering = section->lowering;
+    if (identity->has_kind && identity->kind != spec->kind && !change_kind(lowering, entry, spec, identity->kind))
+        return false;
+    if (!ks_change_workload(lowering, entry, spec, &lowering->objects))
+        return false;
+    KsRevisionSpec *revisions =
+        ks_arena_copy(lowering->arena, spec->revisions.items, spec->revisions.count * sizeof *revisions);
+    spec->revisions.items = revisions;
+    for (size_t i = 0; i < spec->revisions.count; i++) {
+        if (!ks_change_blueprint(lowering, entry, spec->selector, &revisions[i].blueprint))
+            return false;
+        if (revisions[i].current && ks_tree_get(entry, "volumeClaims"))
+            revisions[i].blueprint.claims = spec->blueprint.claims;
+    }
+    g_hash_table_insert(section->amendments, spec, (void *)entry);
+    return true;
+}
+
+/* The name as the path of a --set gave it. */
+static const KsTree *written_name(KsArena *arena, const KsTree *entry, const KsIdentity *identity)
+{
+    if (!ks_tree_get(entry, "namespace"))
+        return ks_tree_get(entry, "name");
+    KsSym name = ks_intern_printf(arena, "%s/%s", identity->name.namespace, identity->name.name);
+    return ks_tree_new_scalar(arena, ks_tree_position(entry), name, true);
+}
+
+static bool lower_entry(Section *section, const KsTree *entry)
+{
+    KsLowering *lowering = section->lowering;
+    KsIdentity identity;
+    if (!ks_read_identity(lowering, entry, &identity))
+        return false;
+    const KsWorkloadSpec *found = entry->implied
+                                      ? ks_directory_need(lowering, written_name(lowering->arena, entry, &identity), 0)
+                                      : ks_directory_find(lowering, identity.name, 0);
+    if (!found && !entry->implied) {
+        const KsWorkloadSpec *spec = ks_create_workload(lowering, entry, &identity, &lowering->objects);
+        if (spec) {
+            add(lowering, spec);
+            g_hash_table_add(section->named, (void *)spec);
+        }
+        return spec;
+    }
+    if (!found)
+        return false;
+    if (identity.has_kind && identity.kind != found->kind)
+        found = of_kind(lowering, found, identity.kind);
+    if (!g_hash_table_add(section->named, (void *)found))
+        return ks_reader_fail(&lowering->reader, entry, "%s/%s is named twice; rename one, or join them",
+                              found->namespace, found->name);
+    return amend(section, entry, &identity, (KsWorkloadSpec *)found);
+}
+
+static void attach_loose_hpas(KsLowering *lowering)
+{
+    KS_EACH (loose, lowering->imported->loose_hpas) {
+        KsWorkloadSpec *spec = (KsWorkloadSpec *)ks_directory_find(lowering, loose->target, 0);
+        if (!spec)
+            ks_note(lowering->reader.notes, KS_NOTE_WARNING, NULL, "an HPA scales %s/%s, which the input lacks",
+                    loose->target.namespace, loose->target.name);
+        else if (!spec->hpa)
+            spec->hpa = loose->spec;
+    }
+}
+
+/* The names of the input's priority classes to which the scenario gave another value or policy. */
+static GHashTable *amended_classes(const KsLowering *lowering)
+{
+    GHashTable *names = g_hash_table_new(NULL, NULL);
+    const KsPriorityClass *now = (const KsPriorityClass *)lowering->objects.priority_classes->data;
+    KS_EACH (old, lowering->imported->objects.priority_classes) {
+        if (old->value != now->value || old->never_preempts != now->never_preempts)
+            g_hash_table_add(names, (void *)old->name);
+        now++;
+    }
+    return names;
+}
+
+static bool copy_pods(Section *section)
+{
+    KsLowering *lowering = section->lowering;
+    KsPodInputs imported = lowering->imported->pods;
+    g_autoptr(GHashTable) classes = amended_classes(lowering);
+    KsPodInput *pods = ks_arena_copy(lowering->arena, imported.items, imported.count * sizeof *pods);
+    lowering->scenario->pods = (KsPodInputs){pods, imported.count};
+    for (size_t i = 0; i < imported.count; i++) {
+        KsPodInput *pod = &pods[i];
+        pod->workload = g_hash_table_lookup(section->copies, pod->workload);
+        const KsTree *entry = g_hash_table_lookup(section->amendments, pod->workload);
+        if (entry && !ks_change_blueprint(lowering, entry, pod->workload->selector, &pod->blueprint))
+            return false;
+        if (g_hash_table_size(classes) && g_hash_table_contains(classes, pod->blueprint.spec->priority_class)) {
+            KsPodSpec spec = *pod->blueprint.spec;
+            spec.priority = spec.has_priority = spec.never_preempts = false;
+            pod->blueprint.spec = KS_INTERN(lowering->arena, &spec);
+        }
+    }
+    return true;
+}
+
+bool ks_lower_workloads(KsLowering *lowering, const KsTree *entries)
+{
+    g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL), amendments = g_hash_table_new(NULL, NULL),
+                          named = g_hash_table_new(NULL, NULL);
+    Section section = {lowering, copies, amendments, named};
+    copy_imported(&section);
+    KS_EACH (entry, ks_tree_items(entries))
+        if (!lower_entry(&section, *entry))
+            return false;
+    attach_loose_hpas(lowering);
+    return copy_pods(&section);
+}

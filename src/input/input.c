@@ -1,0 +1,129 @@
+#include "input/input.h"
+
+#include "base/text.h"
+#include "input/compact/scenario.h"
+#include "input/patch.h"
+#include "input/sources.h"
+
+struct KsInput {
+    KsSources *sources;
+    GPtrArray *policies;
+};
+
+static KsInput *load(const KsInputOptions *options, const char *text, GError **error)
+{
+    KsSources *sources = ks_sources_load(options, text, error);
+    if (!sources)
+        return NULL;
+    KsInput *input = g_new(KsInput, 1);
+    *input = (KsInput){sources, g_ptr_array_new()};
+    KS_EACH (policy, ks_tree_entries(ks_tree_get(ks_sources_scenario(sources), "policies")))
+        g_ptr_array_add(input->policies, (void *)policy->key);
+    return input;
+}
+
+KsInput *ks_input_load(const KsInputOptions *options, GError **error)
+{
+    return load(options, NULL, error);
+}
+
+KsInput *ks_input_load_text(const char *name, const char *text, GError **error)
+{
+    return load(&(KsInputOptions){.paths = {&name, 1}}, text, error);
+}
+
+void ks_input_free(KsInput *input)
+{
+    if (!input)
+        return;
+    ks_sources_free(input->sources);
+    g_ptr_array_unref(input->policies);
+    g_free(input);
+}
+
+KsSyms ks_input_policies(const KsInput *input)
+{
+    return (KsSyms){(const KsSym *)input->policies->pdata, input->policies->len};
+}
+
+const char *ks_input_scenario_path(const KsInput *input)
+{
+    return ks_tree_position(ks_sources_scenario(input->sources)).file;
+}
+
+static const KsTree *apply_policy(const KsPatcher *patcher, const KsTree *root, const char *name)
+{
+    KsNearest nearest = {.wanted = name};
+    KS_EACH (policy, ks_tree_entries(ks_tree_get(root, "policies"))) {
+        ks_nearest_offer(&nearest, policy->key);
+        if (!g_str_equal(policy->key, name))
+            continue;
+        KS_EACH (change, ks_tree_entries(policy->value))
+            if (root)
+                root = ks_patch(patcher, root, change->key, change->value,
+                                (KsPosition){policy->value->file, change->line});
+        return root;
+    }
+    g_autofree char *hint = ks_nearest_hint(&nearest);
+    ks_fail(patcher->error, KS_ERROR_INPUT, "--policy: unknown policy \"%s\"%s", ks_excerpt(name).text,
+            nearest.offered ? hint : "; the input has no `policies`");
+    return NULL;
+}
+
+static const KsTree *with_flag(KsArena *arena, const KsTree *root, const char *flag, const char *text)
+{
+    if (!root || !text)
+        return root;
+    return ks_tree_with(arena, root, flag + 2, ks_tree_new_scalar(arena, (KsPosition){flag, 0}, text, false));
+}
+
+static const KsTree *variant_tree(const KsInput *input, const KsVariant *variant, KsArena *arena, GError **error)
+{
+    KsPatcher patcher = {arena, ks_sources_namespace(input->sources), error};
+    const KsTree *root = ks_sources_scenario(input->sources);
+    if (!root)
+        root = ks_tree_new_map(arena, (KsPosition){0}, NULL, 0);
+    if (!variant)
+        return root;
+    if (variant->policy)
+        root = apply_policy(&patcher, root, variant->policy);
+    KS_EACH (setting, variant->sets)
+        if (root)
+            root = ks_patch_setting(&patcher, root, *setting);
+    return with_flag(arena, with_flag(arena, root, "--seed", variant->seed), "--duration", variant->duration);
+}
+
+KsScenario *ks_input_lower(const KsInput *input, const KsVariant *variant, GError **error)
+{
+    /* The tree says which import is the parent of the scenario's arena, and must then be in that arena, since
+     * positions point into it. Patching twice costs little. */
+    g_autoptr(KsArena) scratch = ks_arena_new(NULL);
+    const KsTree *tree = variant_tree(input, variant, scratch, error);
+    const KsImport *import = tree ? ks_sources_import(input->sources, ks_tree_get(tree, "include"), error) : NULL;
+    if (!import)
+        return NULL;
+    KsArena *arena = ks_arena_new(import->arena);
+    g_autoptr(KsScenario) scenario = KS_NEW(arena, KsScenario);
+    scenario->arena = arena;
+    tree = variant_tree(input, variant, arena, error);
+    return ks_lower_scenario(scenario, tree, input->sources, import, error) ? g_steal_pointer(&scenario) : NULL;
+}
+
+void ks_scenario_free(KsScenario *scenario)
+{
+    if (scenario)
+        ks_arena_free(scenario->arena);
+}
+
+struct json_object *ks_input_variant_json(const KsInput *input, const KsVariant *variant, GError **error)
+{
+    g_autoptr(KsArena) arena = ks_arena_new(NULL);
+    return ks_tree_to_json(variant_tree(input, variant, arena, error));
+}
+
+char *ks_input_digest(const KsInput *input)
+{
+    /* Traces are first read by a lowering. */
+    ks_scenario_free(ks_input_lower(input, NULL, NULL));
+    return ks_sources_digest(input->sources);
+}

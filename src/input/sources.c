@@ -1,0 +1,357 @@
+#include "input/sources.h"
+
+#include "base/names.h"
+#include "base/text.h"
+#include "input/files.h"
+
+#include <json.h>
+
+#define APPLY_FLAG "--apply"
+
+typedef struct {
+    const KsTree *tree;
+    const char *list_kind;
+} Object;
+
+struct KsSources {
+    KsArena *arena;
+    KsSyms paths;
+    KsSym namespace;
+    const KsTree *scenario, *flag_include;
+    KsImport *written; /* With the scenario's own `include`. */
+
+    GMutex lock; /* Over the rest, and the arena. */
+    KsFiles *files;
+    GHashTable *imports;    /* A variant's `include`, as JSON, to its KsImport. */
+    GHashTable *applicable; /* A path to the GArray of its Objects. */
+};
+
+/* One pass over the INPUTs. */
+typedef struct {
+    KsSources *sources;
+    const KsInputOptions *options; /* NULL after the first pass. */
+    const KsTree *include;         /* After the first pass, what stands in for the scenario's. */
+    KsImporter *importer;
+    KsWalk walk;
+    bool met_scenario;
+    const KsTree *including; /* The item of `include` that is being read. */
+} Pass;
+
+/* A path is relative to the scenario's file; but one typed in a flag is first looked for where it was typed. */
+static char *resolve(const KsSources *sources, const KsTree *name)
+{
+    bool typed = g_str_has_prefix(name->file, "--") &&
+                 (g_str_equal(name->file, APPLY_FLAG) || g_file_test(name->text, G_FILE_TEST_EXISTS));
+    if (typed || !sources->scenario || g_path_is_absolute(name->text))
+        return g_strdup(name->text);
+    g_autofree char *folder = g_path_get_dirname(sources->scenario->file);
+    return g_str_equal(folder, ".") ? g_strdup(name->text) : g_build_filename(folder, name->text, NULL);
+}
+
+static bool take_object(void *context, const KsTree *object, const char *list_kind, GError **error)
+{
+    const Pass *pass = context;
+    const KsInputOptions *options = pass->options;
+    if (options && options->observe && !options->observe(options->context, object, list_kind, error))
+        return false;
+    return ks_importer_add(pass->importer, object, list_kind, error);
+}
+
+static bool check_include(const KsTree *include, GError **error)
+{
+    KsReader reader = {.error = error, .key = "include"};
+    if (include && !ks_tree_is_list(include))
+        return ks_reader_expected(&reader, include, "a list, such as [cluster.json]");
+    KS_EACH (item, ks_tree_items(include))
+        if (ks_tree_text(*item) ? !*(*item)->text : !ks_is_kubernetes_object(*item))
+            return ks_reader_expected(&reader, *item, "a path, or a Kubernetes object with its kind");
+    return true;
+}
+
+static bool same_file(const char *a, const char *b)
+{
+    g_autofree char *first = g_canonicalize_filename(a, NULL), *second = g_canonicalize_filename(b, NULL);
+    return g_str_equal(first, second);
+}
+
+static bool read_include(Pass *pass, const KsTree *include, GError **error)
+{
+    const KsTree *scenario = pass->sources->scenario;
+    bool ok = check_include(include, error);
+    KS_EACH (item, ks_tree_items(include)) {
+        g_autofree char *path = ks_tree_text(*item) ? resolve(pass->sources, *item) : NULL;
+        pass->including = *item;
+        if (!ok)
+            break;
+        if (!path)
+            ok = take_object(pass, *item, NULL, error);
+        else if (scenario && same_file(path, scenario->file))
+            ok = ks_fail_at(error, ks_tree_position(*item), "%s includes itself", path);
+        else
+            ok = ks_files_walk(pass->sources->files, path, ks_tree_position(*item), &pass->walk, error);
+    }
+    pass->including = NULL;
+    return ok;
+}
+
+static bool take_scenario(Pass *pass, const KsTree *document, GError **error)
+{
+    KsSources *sources = pass->sources;
+    if (pass->including)
+        return ks_fail_at(error, ks_tree_position(pass->including),
+                          "%s:%u is not a Kubernetes object, and a scenario can include nothing else", document->file,
+                          document->line);
+    if (pass->met_scenario)
+        return ks_fail_at(
+            error, ks_tree_position(document),
+            "a second scenario, or an object with no kind; the first is at %s:%u, and only one is allowed",
+            sources->scenario->file, sources->scenario->line);
+    pass->met_scenario = true;
+    if (pass->options) {
+        if (!ks_tree_check_keys(document, error))
+            return false;
+        sources->scenario = ks_tree_copy(sources->arena, document);
+        pass->include = ks_tree_get(sources->scenario, "include");
+    }
+    /* Now, so that manifests which come later on the command line win over it. */
+    return read_include(pass, pass->include, error);
+}
+
+static bool declares_scenario(const KsTree *document)
+{
+    const char *version = ks_tree_get_text(document, "apiVersion");
+    return version && g_str_has_prefix(version, "ksim/");
+}
+
+/* A folder may hold other YAML too, such as a chart's values. */
+static bool resembles_scenario(const KsTree *document)
+{
+    static const char *const keys[] = {"nodeGroups", "workloads", "events", "include", "zones", "policies", "expect"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (ks_tree_get(document, keys[i]))
+            return true;
+    return declares_scenario(document);
+}
+
+static bool holds_objects(const KsTree *document)
+{
+    if (ks_tree_is_list(document))
+        return !document->count || ks_is_kubernetes_object(document->items[0]);
+    return !declares_scenario(document) && ks_is_kubernetes_object(document);
+}
+
+static bool pass_over(const KsWalk *walk, const KsTree *document, const char *expected, GError **error)
+{
+    if (!walk->in_folder) {
+        KsReader reader = {.error = error};
+        return ks_reader_expected(&reader, document, expected);
+    }
+    ks_note(walk->notes, KS_NOTE_WARNING, NULL, "%s was skipped: it holds no Kubernetes object", document->file);
+    return true;
+}
+
+static bool take_document(void *context, const KsTree *document, GError **error)
+{
+    Pass *pass = context;
+    if (holds_objects(document))
+        return take_object(pass, document, NULL, error);
+    if (pass->walk.in_folder ? resembles_scenario(document) && !pass->including : ks_tree_is_map(document))
+        return take_scenario(pass, document, error);
+    return pass_over(&pass->walk, document, "a scenario or Kubernetes objects", error);
+}
+
+static void free_import(void *data)
+{
+    KsImport *import = data;
+    ks_notes_free(import->notes);
+    ks_arena_free(import->arena);
+    g_free(import);
+}
+
+static KsImport *read_inputs(KsSources *sources, const KsInputOptions *options, const KsTree *include, GError **error)
+{
+    KsArena *arena = ks_arena_new(NULL);
+    KsImport *import = g_memdup2(&(KsImport){.arena = arena, .notes = ks_notes_new(arena)}, sizeof *import);
+    g_autoptr(KsImporter) importer = ks_importer_new(arena, sources->namespace, false);
+    g_autoptr(GHashTable) seen = ks_walk_seen_new();
+    Pass pass = {.sources = sources, .options = options, .include = include, .importer = importer};
+    pass.walk = (KsWalk){.sink = {take_object, take_document, &pass}, .seen = seen, .notes = import->notes};
+    bool ok = true;
+    KS_EACH (path, sources->paths)
+        ok = ok && ks_files_walk(sources->files, *path, (KsPosition){0}, &pass.walk, error);
+    if (ok && !pass.walk.documents && sources->paths.count)
+        ok = ks_fail_at(error, (KsPosition){sources->paths.items[0], 1}, "there is no scenario or Kubernetes object");
+    if (ok && (pass.met_scenario || read_include(&pass, include, error))) {
+        import->imported = ks_importer_finish(importer);
+        return import;
+    }
+    g_clear_pointer(&importer, ks_importer_free);
+    free_import(import);
+    return NULL;
+}
+
+typedef struct {
+    KsArena *arena;
+    GArray *objects;
+    KsWalk walk;
+} Keeping;
+
+static bool keep_object(void *context, const KsTree *tree, const char *list_kind, G_GNUC_UNUSED GError **error)
+{
+    Keeping *keeping = context;
+    Object object = {ks_tree_copy(keeping->arena, tree), ks_intern(keeping->arena, list_kind)};
+    g_array_append_val(keeping->objects, object);
+    return true;
+}
+
+static bool keep_document(void *context, const KsTree *document, GError **error)
+{
+    Keeping *keeping = context;
+    if (holds_objects(document))
+        return keep_object(keeping, document, NULL, error);
+    return pass_over(&keeping->walk, document, "a Kubernetes object, with its kind", error);
+}
+
+/* They are kept as trees, since each variant must intern them in its own arena. */
+static const GArray *applicable_objects(KsSources *sources, const KsTree *name, GError **error)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&sources->lock);
+    g_autofree char *path = resolve(sources, name);
+    if (g_hash_table_contains(sources->applicable, path))
+        return g_hash_table_lookup(sources->applicable, path);
+    g_autoptr(GHashTable) seen = ks_walk_seen_new();
+    g_autoptr(KsNotes) notes = ks_notes_new(sources->arena);
+    g_autoptr(GArray) objects = g_array_new(false, false, sizeof(Object));
+    Keeping keeping = {.arena = sources->arena, .objects = objects};
+    keeping.walk = (KsWalk){.sink = {keep_object, keep_document, &keeping}, .seen = seen, .notes = notes};
+    if (!ks_files_walk(sources->files, path, ks_tree_position(name), &keeping.walk, error))
+        return NULL;
+    if (!objects->len) {
+        ks_fail_at(error, ks_tree_position(name), "%s has no Kubernetes object to apply", path);
+        return NULL;
+    }
+    g_hash_table_insert(sources->applicable, g_steal_pointer(&path), g_array_ref(objects));
+    return objects;
+}
+
+const KsImported *ks_sources_applied(KsSources *sources, KsReader *reader, const KsTree *include)
+{
+    if (!check_include(include, reader->error))
+        return NULL;
+    g_autoptr(KsImporter) importer = ks_importer_new(reader->arena, sources->namespace, true);
+    KS_EACH (item, ks_tree_items(include)) {
+        const GArray *objects = ks_tree_text(*item) ? applicable_objects(sources, *item, reader->error) : NULL;
+        if (!objects && (ks_tree_text(*item) || !ks_importer_add(importer, *item, NULL, reader->error)))
+            return NULL;
+        for (guint i = 0; objects && i < objects->len; i++) {
+            const Object *object = &g_array_index(objects, Object, i);
+            if (!ks_importer_add(importer, object->tree, object->list_kind, reader->error))
+                return NULL;
+        }
+    }
+    return ks_importer_finish(importer);
+}
+
+static bool read_flag_include(KsSources *sources, KsTexts paths, GError **error)
+{
+    KsPosition at = {APPLY_FLAG, 0};
+    const KsTree **names = KS_NEW_ARRAY(sources->arena, const KsTree *, paths.count);
+    for (size_t i = 0; i < paths.count; i++) {
+        if (g_str_equal(paths.items[i], "-") && ks_syms_contain(sources->paths, ks_intern(sources->arena, "-")))
+            return ks_fail_at(error, at, "standard input is already an INPUT, and can be read only once");
+        names[i] = ks_tree_new_scalar(sources->arena, at, paths.items[i], true);
+        if (!applicable_objects(sources, names[i], error))
+            return false;
+    }
+    sources->flag_include = paths.count ? ks_tree_new_list(sources->arena, at, names, paths.count) : NULL;
+    return true;
+}
+
+KsSources *ks_sources_load(const KsInputOptions *options, const char *text, GError **error)
+{
+    KsArena *arena = ks_arena_new(NULL);
+    KsSym *paths = KS_NEW_ARRAY(arena, KsSym, options->paths.count);
+    for (size_t i = 0; i < options->paths.count; i++)
+        paths[i] = ks_intern(arena, options->paths.items[i]);
+    KsSources *sources = KS_NEW(arena, KsSources);
+    *sources = (KsSources){
+        .arena = arena,
+        .paths = {paths, options->paths.count},
+        .namespace = options->namespace && *options->namespace ? ks_intern(arena, options->namespace) : ks_default,
+        .files = ks_files_new(),
+        .imports = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_import),
+        .applicable = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
+    };
+    g_mutex_init(&sources->lock);
+    if (text)
+        ks_files_add_text(sources->files, paths[0], text);
+    sources->written = read_inputs(sources, options, NULL, error);
+    if (sources->written && read_flag_include(sources, options->apply, error))
+        return sources;
+    ks_sources_free(sources);
+    return NULL;
+}
+
+void ks_sources_free(KsSources *sources)
+{
+    g_clear_pointer(&sources->written, free_import);
+    g_hash_table_unref(sources->imports);
+    g_hash_table_unref(sources->applicable);
+    ks_files_free(sources->files);
+    g_mutex_clear(&sources->lock);
+    ks_arena_free(sources->arena);
+}
+
+const KsTree *ks_sources_scenario(const KsSources *sources)
+{
+    return sources->scenario;
+}
+
+const char *ks_sources_namespace(const KsSources *sources)
+{
+    return sources->namespace;
+}
+
+const KsTree *ks_sources_flag_include(const KsSources *sources)
+{
+    return sources->flag_include;
+}
+
+const KsImport *ks_sources_import(KsSources *sources, const KsTree *include, GError **error)
+{
+    if (include == ks_tree_get(sources->scenario, "include"))
+        return sources->written;
+    json_object *json = ks_tree_to_json(include);
+    g_autofree char *key = g_strdup(json_object_to_json_string(json));
+    json_object_put(json);
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&sources->lock);
+    KsImport *import = g_hash_table_lookup(sources->imports, key);
+    if (import)
+        return import;
+    import = read_inputs(sources, NULL, include ? ks_tree_copy(sources->arena, include) : NULL, error);
+    if (import)
+        g_hash_table_insert(sources->imports, g_steal_pointer(&key), import);
+    return import;
+}
+
+GBytes *ks_sources_table(KsSources *sources, KsReader *reader, const KsTree *name, KsSym *path)
+{
+    if (!ks_tree_text(name)) {
+        ks_reader_expected(reader, name, "the path of a CSV file");
+        return NULL;
+    }
+    g_autofree char *resolved = resolve(sources, name);
+    *path = ks_intern(reader->arena, resolved);
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&sources->lock);
+    return ks_files_table(sources->files, resolved, ks_tree_position(name), reader->error);
+}
+
+char *ks_sources_digest(KsSources *sources)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&sources->lock);
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree char *flags = g_strdup_printf("%s %zu", sources->namespace, ks_tree_items(sources->flag_include).count);
+    g_checksum_update(checksum, (const unsigned char *)flags, -1);
+    ks_files_digest(sources->files, checksum);
+    return g_strdup(g_checksum_get_string(checksum));
+}

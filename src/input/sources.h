@@ -1,0 +1,36 @@
+/* What a command's INPUTs hold: at most one scenario, Kubernetes objects, and the files that the scenario names. Each
+ * is read when first wanted and then kept, so variants share it. Any number of threads may ask at once. */
+#pragma once
+
+#include "input/input.h"
+#include "input/manifests/imported.h"
+
+typedef struct KsSources KsSources;
+
+/* If `text` is not NULL, it is the content of the first path. */
+KsSources *ks_sources_load(const KsInputOptions *options, const char *text, GError **error);
+void ks_sources_free(KsSources *sources);
+
+/* As written; NULL if there is none. */
+const KsTree *ks_sources_scenario(const KsSources *sources);
+/* For objects that name none. */
+const char *ks_sources_namespace(const KsSources *sources);
+
+typedef struct {
+    KsArena *arena; /* The parent of a variant's. */
+    const KsImported *imported;
+    KsNotes *notes;
+} KsImport;
+
+/* The objects of the INPUTs, with those of a variant's `include`, which may be NULL. */
+const KsImport *ks_sources_import(KsSources *sources, const KsTree *include, GError **error);
+
+/* The paths of --apply, as an `include`; NULL if there are none. */
+const KsTree *ks_sources_flag_include(const KsSources *sources);
+/* The objects that an event's `include` brings, in the reader's arena. */
+const KsImported *ks_sources_applied(KsSources *sources, KsReader *reader, const KsTree *include);
+
+/* The bytes of the CSV file that a scalar of the scenario names, and its path. NULL is failure. */
+GBytes *ks_sources_table(KsSources *sources, KsReader *reader, const KsTree *name, KsSym *path);
+
+char *ks_sources_digest(KsSources *sources);

@@ -10,6 +10,7 @@
     X(compare)         \
     X(sweep)           \
     X(merge)           \
+    X(import)          \
     X(schema)
 
 typedef struct KsCall KsCall;

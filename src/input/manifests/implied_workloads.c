@@ -84,7 +84,15 @@ static void imply_claim_templates(KsImporter *importer, KsWorkloadSpec *spec, Ks
     spec->blueprint.claims = KS_INTERN_ARRAY(importer->reader.arena, KsSyms, shared);
 }
 
-/* A gap in the ordinals is a pod that the controller is about to make. */
+static int32_t count_unfinished(const GPtrArray *pods)
+{
+    int32_t count = 0;
+    KS_EACH_PTR (const KsPodRecord, pod, pods)
+        count += pod->input.phase <= KS_INPUT_RUNNING;
+    return count;
+}
+
+/* A narrow gap in a StatefulSet's ordinals is a pod that it is about to make. An operator's numbers say nothing. */
 static void imply_stateful_set(KsImporter *importer, KsFamily *family)
 {
     KsWorkloadSpec *spec = family->spec;
@@ -97,7 +105,11 @@ static void imply_stateful_set(KsImporter *importer, KsFamily *family)
         }
     }
     spec->first_ordinal = highest < 0 ? 0 : lowest;
-    spec->replicas = highest + 1 - spec->first_ordinal;
+    int32_t span = highest + 1 - spec->first_ordinal, pods = (int32_t)family->pods->len;
+    if (spec->custom_kind || highest < 0 || span > 2 * pods)
+        spec->replicas = count_unfinished(family->pods);
+    else
+        spec->replicas = span;
     spec->parallel = spec->custom_kind;
     imply_claim_templates(importer, spec, ks_sample_pod(family->pods)->input.name);
 }

@@ -114,13 +114,10 @@ static KsFamily *guess_parent(Owners *owners, const KsPodRecord *pod)
     return family_of(owners, key, KS_DEPLOYMENT, pod->record.position);
 }
 
-/* Whether a StatefulSet could have made it, each claim of its own being <template>-<pod>. */
+/* Such a pod's replacement needs its name or its claims, and not a sibling's. */
 static bool looks_stateful(const KsPodRecord *pod)
 {
-    KS_EACH (claim, pod->input.blueprint.claims)
-        if (g_str_has_prefix(*claim, pod->input.name))
-            return false;
-    return ks_ordinal_in(pod->input.name, pod->record.owner.name) >= 0;
+    return pod->input.blueprint.claims.count || ks_ordinal_in(pod->input.name, pod->record.owner.name) >= 0;
 }
 
 static KsFamily *absent_owner(Owners *owners, const KsPodRecord *pod)
@@ -132,10 +129,9 @@ static KsFamily *absent_owner(Owners *owners, const KsPodRecord *pod)
         kind = KS_DAEMON_SET;
     else if (key.kind == kinds[KS_KIND_JOB])
         kind = KS_JOB;
-    else if (key.kind != kinds[KS_KIND_REPLICA_SET] && looks_stateful(pod))
+    else if (key.kind != kinds[KS_KIND_REPLICA_SET] && key.kind != kinds[KS_KIND_REPLICATION_CONTROLLER] &&
+             looks_stateful(pod))
         kind = KS_STATEFUL_SET;
-    else if (key.kind != kinds[KS_KIND_REPLICA_SET] && pod->input.blueprint.claims.count)
-        key.name = pod->input.name; /* Its replacement needs its own claims, not a sibling's. */
     return family_of(owners, key, kind, pod->record.position);
 }
 

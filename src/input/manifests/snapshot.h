@@ -4,14 +4,13 @@
 
 #include "input/tree.h"
 
-#include <stdio.h>
-
 /* The first item of a snapshot. */
 #define KS_SNAPSHOT_KIND "KsimSnapshot"
 #define KS_SNAPSHOT_VERSION "snapshot.ksim/v1"
 
 typedef struct {
-    FILE *file;            /* The caller checks it for failed writes. */
+    void (*write)(void *context, const char *text);
+    void *context;
     const char *namespace; /* For objects that name none, or NULL. */
     size_t kept, left_out;
 } KsSnapshot;

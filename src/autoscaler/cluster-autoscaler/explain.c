@@ -70,9 +70,9 @@ static KsSym explain_unneeded(KsCa *ca, const KsCaNode *record)
     KsTime now = ks_ca_now(ca), resume = ks_ca_deletions_resume(ca);
     KsCaSize total = ks_ca_cluster_size(ca);
     if (ks_ca_ripe_from(ca, record) > now)
-        return ks_intern_printf(arena, "%s: unneeded for %s",
+        return ks_intern_printf(arena, "%s: unneeded, but not yet for %s",
                                 record->standing == KS_CA_READY ? "NotUnneededLongEnough" : "NotUnreadyLongEnough",
-                                ks_duration_text(now - record->unneeded_since).text);
+                                ks_duration_text(ks_ca_unneeded_time(ca, record)).text);
     if (resume > now)
         return ks_intern_printf(arena, "ScaleDownInCooldown: until %s", ks_duration_text(resume).text);
     if (!ks_ca_size_can_lose(ca, &total, record->node))
@@ -108,8 +108,7 @@ KsSym ks_ca_explain_node(void *autoscaler, KsNode *node)
         return explain_unneeded(ca, record);
     KsCaUtilisation utilisation = ks_ca_utilisation(ca, record);
     if (!utilisation.low)
-        return ks_intern_printf(
-            arena, "NotUnderutilized: %s requested is %ld%% of allocatable, and the threshold is %ld%%",
-            utilisation.resource, lround(100 * utilisation.share), lround(100 * utilisation.threshold));
+        return ks_intern_printf(arena, "NotUnderutilized: at least %ld%% of its %s is requested",
+                                lround(100 * utilisation.threshold), utilisation.resource);
     return record->obstacle ? explain_obstacle(ca, record) : ks_intern(arena, "underutilized, and not yet simulated");
 }

@@ -14,10 +14,14 @@ static bool is_unneeded(const KsCaNode *record)
     return record->unneeded_since != KS_NEVER;
 }
 
+KsTime ks_ca_unneeded_time(const KsCa *ca, const KsCaNode *record)
+{
+    return record->standing == KS_CA_READY ? ca->spec->scale_down_unneeded_time : ca->spec->scale_down_unready_time;
+}
+
 KsTime ks_ca_ripe_from(const KsCa *ca, const KsCaNode *record)
 {
-    return ks_ca_beyond(record->unneeded_since, record->standing == KS_CA_READY ? ca->spec->scale_down_unneeded_time
-                                                                                : ca->spec->scale_down_unready_time);
+    return ks_ca_beyond(record->unneeded_since, ks_ca_unneeded_time(ca, record));
 }
 
 /* It stays in the array until the next sweep. */

@@ -11,5 +11,6 @@ bool ks_ca_plan_confirm(KsCa *ca, KsCaNode *record);
 void ks_ca_plan_remove(KsCa *ca, KsCaNode *record);
 void ks_ca_plan_clear(KsCa *ca);
 
-/* When it will have been unneeded for long enough. */
+/* How long the node must be unneeded, and when it will have been. */
+KsTime ks_ca_unneeded_time(const KsCa *ca, const KsCaNode *record);
 KsTime ks_ca_ripe_from(const KsCa *ca, const KsCaNode *record);

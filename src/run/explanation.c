@@ -176,7 +176,7 @@ KsExplanation *ks_explain(const KsScenario *scenario, KsQuestion question, GErro
     KsRun *run = explanation->runs[0] = ks_run_new(scenario, NULL, error);
     if (!run || !ks_run_play(run, scenario->duration, error))
         return NULL;
-    ks_scheduler_settle(run->scheduler);
+    ks_run_settle(run);
     const KsPod *pod = pick_pod(run->cluster, question, error);
     if (!pod)
         return NULL;

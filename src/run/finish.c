@@ -44,7 +44,7 @@ static KsNoteList all_notes(const KsGathering *gathering)
 static void freeze(KsGathering *gathering)
 {
     unsigned wanted = gathering->wanted;
-    ks_scheduler_settle(gathering->run->scheduler);
+    ks_run_settle(gathering->run);
     gathering->result->scenario = &gathering->run->scenario;
     gathering->result->events = ks_player_freeze(gathering->run->player);
     ks_gather_verdicts(gathering);

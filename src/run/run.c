@@ -97,3 +97,10 @@ KsGroupVerdicts ks_run_ask_autoscaler(const KsRun *run, KsPod *pod)
 {
     return run->autoscaler_kind ? run->autoscaler_kind->explain_pod(run->autoscaler, pod) : (KsGroupVerdicts){0};
 }
+
+void ks_run_settle(const KsRun *run)
+{
+    ks_scheduler_settle(run->scheduler);
+    if (run->autoscaler_kind && run->autoscaler_kind->settle)
+        run->autoscaler_kind->settle(run->autoscaler);
+}

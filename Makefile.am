@@ -5,7 +5,7 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir)/tests -I$(builddir) 
 	-DKS_SOURCE_DIR='"$(abs_srcdir)"'
 # A fused multiply-add would round scores differently from Kubernetes. Nothing reads errno or floating-point traps
 # after arithmetic, and the compiler vectorises more when it knows that.
-AM_CFLAGS = -std=gnu11 -ffp-contract=off -fno-math-errno -fno-trapping-math \
+AM_CFLAGS = -std=gnu11 -ffp-contract=off -fno-math-errno -fno-trapping-math -ftree-vectorize \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Wundef -Wwrite-strings \
 	-Wno-missing-field-initializers -Wpointer-arith -Wimplicit-fallthrough $(WERROR)
 ARFLAGS = cr

@@ -150,6 +150,10 @@ void ks_claim_bind(KsCluster *cluster, KsClaim *claim, KsVolume *volume)
     claim->spec.volume_name = volume->spec.name;
     claim->spec.bound = true;
     claim->provisioning = false;
+    /* The volume's driver may not be the one that its nodes counted it against. */
+    KS_EACH_PTR (KsPod, pod, claim->users)
+        if (pod->counts)
+            ks_table_touch(&cluster->table, pod->node->slot);
     claim_changed(cluster, claim);
 }
 

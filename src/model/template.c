@@ -153,15 +153,6 @@ KsQuery *ks_query_in_namespace(KsCluster *cluster, KsSym namespace, const KsSele
     return ks_query(cluster, (KsPodMatches){&match, 1});
 }
 
-KsQuery *ks_query_of_template(KsCluster *cluster, KsTemplate *template)
-{
-    if (!template->own) {
-        template->own = new_query(cluster, (KsPodMatches){0});
-        join(template, template->own);
-    }
-    return template->own;
-}
-
 /* The scheduler drops any other name. */
 static bool is_tracked(KsSym resource)
 {
@@ -207,16 +198,27 @@ static void index_template(KsCluster *cluster, KsTemplate *template)
     }
 }
 
+static KsQuery *holders_of(KsCluster *cluster, KsQuery *query, const KsAffinityTerm *term)
+{
+    if (!query->holders)
+        query->holders = g_array_new(false, false, sizeof(KsTermHolders));
+    for (size_t i = 0; i < query->holders->len; i++) {
+        KsTermHolders holders = g_array_index(query->holders, KsTermHolders, i);
+        if (memcmp(holders.term, term, sizeof *term) == 0)
+            return holders.pods;
+    }
+    KsTermHolders holders = {term, new_query(cluster, (KsPodMatches){0})};
+    g_array_append_val(query->holders, holders);
+    return holders.pods;
+}
+
 static void hold_terms(KsCluster *cluster, KsTemplate *template)
 {
     KsAffinityTerms terms = template->spec->affinity;
     template->terms = KS_NEW_ARRAY(cluster->arena, KsQuery *, terms.count);
     for (size_t i = 0; i < terms.count; i++) {
-        KsQuery *query = template->terms[i] = ks_query(cluster, (KsPodMatches){&terms.items[i].pods, 1});
-        if (!query->holders)
-            query->holders = g_array_new(false, false, sizeof(KsTermHolder));
-        KsTermHolder holder = {template, &terms.items[i]};
-        g_array_append_val(query->holders, holder);
+        template->terms[i] = ks_query(cluster, (KsPodMatches){&terms.items[i].pods, 1});
+        join(template, holders_of(cluster, template->terms[i], &terms.items[i]));
     }
 }
 

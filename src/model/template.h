@@ -28,7 +28,6 @@ struct KsTemplate {
     const KsRequests *requests;
     KsPod *pods;        /* Those that exist and have not finished, linked by `next_of_template`. */
     GPtrArray *queries; /* That match it. */
-    KsQuery *own;       /* See ks_query_of_template(). */
     KsQuery **terms;    /* One for each of the spec's affinity terms. */
 };
 
@@ -41,17 +40,18 @@ typedef struct {
     bool terminating;
 } KsQueryChange;
 
+/* The pods that have an affinity term. */
 typedef struct {
-    KsTemplate *template;
     const KsAffinityTerm *term;
-} KsTermHolder;
+    KsQuery *pods;
+} KsTermHolders;
 
 /* The pods that satisfy all of `matches`. */
 struct KsQuery {
     KsPodMatches matches;
     GPtrArray *templates;
     uint32_t placed;
-    GArray *holders;    /* KsTermHolder: affinity terms that ask for these pods. NULL if none. */
+    GArray *holders;    /* KsTermHolders: affinity terms that ask for these pods. NULL if none. */
     GPtrArray *budgets; /* That cover these pods. NULL if none. */
     uint64_t changes;
     KsQueryChange log[KS_QUERY_LOG_LENGTH];
@@ -63,8 +63,6 @@ bool ks_template_matches(const KsTemplate *template, const KsQuery *query);
 
 KsQuery *ks_query(KsCluster *cluster, KsPodMatches matches);
 KsQuery *ks_query_in_namespace(KsCluster *cluster, KsSym namespace, const KsSelector *selector);
-/* That template's pods and no others. */
-KsQuery *ks_query_of_template(KsCluster *cluster, KsTemplate *template);
 
 /* The rest is for model/ alone. */
 typedef struct {

@@ -166,12 +166,11 @@ static void list_repellers(KsKarpenter *karpenter, KsNeeds *needs)
     g_array_set_size(needs->repelled_by, 0);
     KS_EACH_PTR (KsQuery, query, needs->template->queries)
         for (size_t i = 0; query->holders && i < query->holders->len; i++) {
-            KsTermHolder holder = g_array_index(query->holders, KsTermHolder, i);
-            if (holder.term->kind != KS_ANTI_AFFINITY_REQUIRED || holder.template == needs->template)
+            KsTermHolders holders = g_array_index(query->holders, KsTermHolders, i);
+            bool own = holders.pods->templates->len == 1 && holders.pods->templates->pdata[0] == needs->template;
+            if (holders.term->kind != KS_ANTI_AFFINITY_REQUIRED || own)
                 continue;
-            KsTemplate *other = karpenter->cluster->templates->pdata[holder.template->serial];
-            KsConstraint constraint = affinity_constraint(karpenter, true, holder.term->topology_key,
-                                                          ks_query_of_template(karpenter->cluster, other));
+            KsConstraint constraint = affinity_constraint(karpenter, true, holders.term->topology_key, holders.pods);
             g_array_append_val(needs->repelled_by, constraint);
         }
 }

@@ -102,7 +102,8 @@ KsAdmitted *ks_admit_again(KsAdmission *admission, KsAdmitted *admitted)
     if (admitted->epoch == admission->epoch)
         return admitted;
     KsCluster *cluster = admission->cluster;
-    KsPodSpec spec = ks_pod_spec_normalise(cluster->arena, admitted->stated);
+    KsPodSpec known = ks_pod_spec_for_version(cluster->arena, admitted->stated, &cluster->scenario->version);
+    KsPodSpec spec = ks_pod_spec_normalise(cluster->arena, &known);
     if (admitted->mode != KS_ADMIT_PLACED)
         ks_limit_ranges_fill(cluster, &spec);
     add_default_tolerations(cluster->arena, &spec);

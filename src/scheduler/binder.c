@@ -1,0 +1,132 @@
+#include "scheduler/binder.h"
+
+#include "scheduler/plugins/volume_binding.h"
+
+#include <math.h>
+
+#define POLL_PERIOD KS_SECOND
+
+struct KsBinder {
+    KsCluster *cluster;
+    KsCycle *cycle;
+    KsQueue *queue;
+    double bucket_full_at;
+};
+
+KsTime ks_binder_call_api(KsBinder *binder, size_t calls)
+{
+    const KsSchedulerSpec *spec = &binder->cluster->scenario->scheduler;
+    KsTime now = ks_now(binder->cluster);
+    if (spec->qps <= 0 || now < 0)
+        return now;
+    double interval = KS_SECOND / spec->qps;
+    binder->bucket_full_at = fmax(binder->bucket_full_at, (double)now) + (double)calls * interval;
+    return MAX(now, (KsTime)fmin(ceil(binder->bucket_full_at - spec->burst * interval), (double)KS_NEVER));
+}
+
+static void give_up(KsBinder *binder, KsQueued *entry, const char *cause)
+{
+    KsCluster *cluster = binder->cluster;
+    KsPod *pod = entry->pod;
+    ks_report_pod(cluster, pod, KS_WARNING, "FailedScheduling", ks_intern(cluster->arena, cause));
+    KS_EACH (claim, pod->claims)
+        if (!(*claim)->spec.bound && (*claim)->spec.selected_node && !ks_node_exists(pod->node))
+            ks_claim_select_node(cluster, *claim, NULL);
+    ks_pod_forget(cluster, pod);
+    ks_queue_retry(binder->queue, entry);
+}
+
+static void bind(void *context, void *subject)
+{
+    KsBinder *binder = context;
+    KsQueued *entry = subject;
+    KsPod *pod = entry->pod;
+    if (!ks_node_exists(pod->node)) {
+        give_up(binder, entry, "running Bind plugin \"DefaultBinder\": the node was deleted");
+        return;
+    }
+    ks_queue_remove(binder->queue, pod);
+    ks_pod_bind(binder->cluster, pod);
+}
+
+static void send_binding(KsBinder *binder, KsQueued *entry)
+{
+    KsTime sent = ks_binder_call_api(binder, 1);
+    entry->state = KS_QUEUED_TAKEN;
+    if (sent == ks_now(binder->cluster))
+        bind(binder, entry);
+    else
+        entry->timer = ks_clock_add(binder->cluster->clock, sent, KS_PHASE_BIND, bind, binder, entry);
+}
+
+static KsTime deadline_of(KsBinder *binder, const KsQueued *entry)
+{
+    return entry->since + ks_cycle_plan(binder->cycle, entry->pod->template)->profile->bind_timeout;
+}
+
+#define VOLUMES_FAILED "running PreBind plugin \"VolumeBinding\": binding volumes: "
+
+static void poll_volumes(void *context, void *subject)
+{
+    KsBinder *binder = context;
+    KsQueued *entry = subject;
+    KsVolumesProgress progress = ks_volume_binding_progress(entry->pod);
+    if (progress == KS_VOLUMES_BOUND)
+        send_binding(binder, entry);
+    else if (progress == KS_VOLUMES_FAILED)
+        give_up(binder, entry, VOLUMES_FAILED "provisioning failed for PVC");
+    else if (ks_now(binder->cluster) >= deadline_of(binder, entry))
+        give_up(binder, entry, VOLUMES_FAILED "context deadline exceeded");
+    else
+        entry->timer = ks_clock_add(binder->cluster->clock, deadline_of(binder, entry), KS_PHASE_BIND, poll_volumes,
+                                    binder, entry);
+}
+
+/* The real binder looks every second. Here a change asks for the next of those looks. */
+static void poll_soon(KsBinder *binder, KsPod *pod)
+{
+    KsQueued *entry = pod->scheduler_entry;
+    if (!entry || entry->state != KS_QUEUED_AWAITING_VOLUMES)
+        return;
+    KsTime now = ks_now(binder->cluster), looks = MAX((now - entry->since + POLL_PERIOD - 1) / POLL_PERIOD, 1);
+    ks_clock_cancel(binder->cluster->clock, &entry->timer);
+    entry->timer = ks_clock_add(binder->cluster->clock, now < 0 ? now : entry->since + looks * POLL_PERIOD,
+                                KS_PHASE_BIND, poll_volumes, binder, entry);
+}
+
+static void on_change(void *binder, const KsChange *change)
+{
+    const GPtrArray *pods = change->kind == KS_CLAIM_CHANGED ? change->claim->users : change->node->pods;
+    KS_EACH_PTR (KsPod, pod, pods)
+        poll_soon(binder, pod);
+}
+
+void ks_binder_start(KsBinder *binder, KsQueued *entry, KsNode *node)
+{
+    KsPod *pod = entry->pod;
+    ks_pod_assume(binder->cluster, pod, node);
+    bool binds_volumes =
+        pod->claims.count && !ks_cycle_plan(binder->cycle, pod->template)->profile->disabled[KS_PLUGIN_VOLUME_BINDING];
+    size_t reserved = binds_volumes ? ks_volume_binding_reserve(binder->cluster, pod) : 0;
+    if (!reserved) {
+        send_binding(binder, entry);
+        return;
+    }
+    ks_binder_call_api(binder, reserved);
+    entry->state = KS_QUEUED_AWAITING_VOLUMES;
+    entry->since = ks_now(binder->cluster);
+    poll_soon(binder, pod);
+}
+
+KsBinder *ks_binder_new(KsCycle *cycle, KsQueue *queue)
+{
+    KsBinder *binder = g_new(KsBinder, 1);
+    *binder = (KsBinder){cycle->cluster, cycle, queue, 0};
+    ks_cluster_subscribe(cycle->cluster, KS_BIT(KS_CLAIM_CHANGED) | KS_BIT(KS_NODE_REMOVED), on_change, binder);
+    return binder;
+}
+
+void ks_binder_free(KsBinder *binder)
+{
+    g_free(binder);
+}

@@ -1,0 +1,221 @@
+#include "scheduler/cache.h"
+
+#include "scheduler/tally.h"
+
+#include <string.h>
+
+/* A shelf holds about this many blocks: 4 MB of verdicts, or 18 MB of scores. */
+enum { VERDICT_BLOCKS = 1 << 18, SCORE_BLOCKS = 1 << 17, MOST_ENTRIES = 4096 };
+/* With more stale nodes than this, doing the whole block with vectors is quicker than doing each. */
+enum { FEW_NODES = 6 };
+
+typedef struct {
+    uint64_t seen, passing;
+} VerdictBlock;
+
+struct KsVerdicts {
+    KsShelved shelved;
+    KsCache *cache;
+    KsNodeRule *node_rule;
+    KsRangeRule *range_rule;
+    KsReads reads;
+    size_t block_count;
+    VerdictBlock *blocks;
+};
+
+struct KsScores {
+    KsShelved shelved;
+    KsCache *cache;
+    KsScoreRule *rule;
+    size_t block_count;
+    uint64_t *seen;
+    int16_t (*blocks)[KS_BLOCK];
+};
+
+static guint hash_key(const void *data)
+{
+    const KsShelfKey *key = data;
+    uint64_t mixed = (uintptr_t)key->rule + 3 * (uintptr_t)key->key.data + 5 * key->key.count +
+                     7 * (uintptr_t)key->key.more + 11 * (uintptr_t)key->where[0] + 13 * (uintptr_t)key->where[1];
+    return (guint)(mixed * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
+static gboolean same_key(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(KsShelfKey)) == 0;
+}
+
+void ks_shelf_init(KsShelf *shelf, size_t entry_size, GDestroyNotify free_entry)
+{
+    *shelf = (KsShelf){g_hash_table_new(hash_key, same_key), g_ptr_array_new_with_free_func(free_entry), entry_size, 0};
+}
+
+void ks_shelf_clear(KsShelf *shelf)
+{
+    g_hash_table_unref(shelf->index);
+    g_ptr_array_unref(shelf->entries);
+}
+
+static KsShelved *make_room(const KsCache *cache, KsShelf *shelf, size_t limit)
+{
+    for (size_t tries = shelf->entries->len < limit ? 0 : shelf->entries->len; tries > 0; tries--) {
+        shelf->hand = (shelf->hand + 1) % shelf->entries->len;
+        KsShelved *entry = shelf->entries->pdata[shelf->hand];
+        if (entry->used != cache->epoch) {
+            g_hash_table_remove(shelf->index, entry);
+            return entry;
+        }
+    }
+    KsShelved *entry = g_malloc0(shelf->entry_size);
+    g_ptr_array_add(shelf->entries, entry);
+    return entry;
+}
+
+void *ks_shelf_get(KsCache *cache, KsShelf *shelf, const KsShelfKey *key, size_t limit, bool *fresh)
+{
+    KsShelved *entry = g_hash_table_lookup(shelf->index, key);
+    *fresh = !entry || cache->disabled;
+    if (!entry) {
+        entry = make_room(cache, shelf, limit);
+        entry->key = *key;
+        g_hash_table_add(shelf->index, entry);
+    }
+    entry->used = cache->epoch;
+    return entry;
+}
+
+static void free_verdicts(void *verdicts)
+{
+    g_free(((KsVerdicts *)verdicts)->blocks);
+    g_free(verdicts);
+}
+
+static void free_scores(void *data)
+{
+    KsScores *scores = data;
+    g_free(scores->seen);
+    g_free(scores->blocks);
+    g_free(scores);
+}
+
+KsCache *ks_cache_new(KsCluster *cluster, const KsKernels *kernels, bool disabled)
+{
+    KsCache *cache = g_new(KsCache, 1);
+    *cache = (KsCache){.cluster = cluster, .kernels = kernels, .disabled = disabled};
+    ks_shelf_init(&cache->verdicts, sizeof(KsVerdicts), free_verdicts);
+    ks_shelf_init(&cache->scores, sizeof(KsScores), free_scores);
+    ks_tallies_init(cache);
+    return cache;
+}
+
+void ks_cache_free(KsCache *cache)
+{
+    ks_shelf_clear(&cache->verdicts);
+    ks_shelf_clear(&cache->scores);
+    ks_tallies_clear(cache);
+    g_free(cache);
+}
+
+void ks_cache_release(KsCache *cache)
+{
+    cache->epoch++;
+}
+
+static size_t entry_limit(const KsCache *cache, size_t blocks)
+{
+    return MIN(blocks / (cache->cluster->table.block_count + 1) + 1, MOST_ENTRIES);
+}
+
+static KsVerdicts *get_verdicts(KsCache *cache, void (*rule)(void), KsKey key, KsReads reads)
+{
+    bool fresh;
+    KsVerdicts *verdicts = ks_shelf_get(cache, &cache->verdicts, &(KsShelfKey){.rule = rule, .key = key},
+                                        entry_limit(cache, VERDICT_BLOCKS), &fresh);
+    size_t known = fresh ? 0 : verdicts->block_count, needed = cache->cluster->table.block_count;
+    if (verdicts->block_count < needed)
+        verdicts->blocks = g_renew(VerdictBlock, verdicts->blocks, needed);
+    for (size_t block = known; block < needed; block++)
+        verdicts->blocks[block] = (VerdictBlock){0};
+    verdicts->block_count = needed;
+    verdicts->cache = cache;
+    verdicts->reads = reads;
+    return verdicts;
+}
+
+KsVerdicts *ks_cache_verdicts(KsCache *cache, KsNodeRule *rule, KsKey key, KsReads reads)
+{
+    KsVerdicts *verdicts = get_verdicts(cache, (void (*)(void))rule, key, reads);
+    verdicts->node_rule = rule;
+    return verdicts;
+}
+
+KsVerdicts *ks_cache_range_verdicts(KsCache *cache, KsRangeRule *rule, KsKey key)
+{
+    KsVerdicts *verdicts = get_verdicts(cache, (void (*)(void))rule, key, KS_READS_PODS_TOO);
+    verdicts->node_rule = NULL;
+    verdicts->range_rule = rule;
+    return verdicts;
+}
+
+static uint64_t judge(const KsVerdicts *verdicts, size_t first, uint64_t stale)
+{
+    KsCache *cache = verdicts->cache;
+    KsKey key = verdicts->shelved.key.key;
+    if (!verdicts->node_rule && __builtin_popcountll(stale) > FEW_NODES)
+        return verdicts->range_rule(cache, key, first, KS_BLOCK) & stale;
+    uint64_t passing = 0;
+    KS_EACH_BIT (lane, stale) {
+        bool passes = verdicts->node_rule
+                          ? verdicts->node_rule(cache->cluster, key, cache->cluster->table.nodes[first + lane])
+                          : verdicts->range_rule(cache, key, first + lane, 1);
+        passing |= (uint64_t)passes << lane;
+    }
+    return passing;
+}
+
+uint64_t ks_verdicts_of(KsVerdicts *verdicts, size_t block)
+{
+    const KsBlock *nodes = &verdicts->cache->cluster->table.blocks[block];
+    const KsBlockLog *log = verdicts->reads == KS_READS_NODE ? &nodes->node_log : &nodes->full_log;
+    VerdictBlock *kept = &verdicts->blocks[block];
+    if (kept->seen != log->changes) {
+        uint64_t stale = ks_block_log_catch_up(log, &kept->seen) & nodes->taken;
+        kept->passing = (kept->passing & ~stale) | judge(verdicts, block * KS_BLOCK, stale);
+    }
+    return kept->passing;
+}
+
+KsScores *ks_cache_scores(KsCache *cache, KsScoreRule *rule, KsKey key)
+{
+    bool fresh;
+    KsScores *scores = ks_shelf_get(cache, &cache->scores, &(KsShelfKey){.rule = (void (*)(void))rule, .key = key},
+                                    entry_limit(cache, SCORE_BLOCKS), &fresh);
+    size_t known = fresh ? 0 : scores->block_count, needed = cache->cluster->table.block_count;
+    if (scores->block_count < needed) {
+        scores->seen = g_renew(uint64_t, scores->seen, needed);
+        scores->blocks = g_realloc_n(scores->blocks, needed, sizeof *scores->blocks);
+    }
+    for (size_t block = known; block < needed; block++)
+        scores->seen[block] = 0;
+    scores->block_count = needed;
+    scores->cache = cache;
+    scores->rule = rule;
+    return scores;
+}
+
+const int16_t *ks_scores_of(KsScores *scores, size_t block)
+{
+    const KsBlockLog *log = &scores->cache->cluster->table.blocks[block].full_log;
+    int16_t *kept = scores->blocks[block];
+    if (scores->seen[block] == log->changes)
+        return kept;
+    bool first_time = !scores->seen[block];
+    uint64_t stale = ks_block_log_catch_up(log, &scores->seen[block]);
+    KsKey key = scores->shelved.key.key;
+    if (first_time || __builtin_popcountll(stale) > FEW_NODES)
+        scores->rule(scores->cache, key, block * KS_BLOCK, KS_BLOCK, kept);
+    else
+        KS_EACH_BIT (lane, stale)
+            scores->rule(scores->cache, key, block * KS_BLOCK + lane, 1, kept + lane);
+    return kept;
+}

@@ -1,0 +1,75 @@
+/* All of the scheduler's caching of verdicts and scores.
+ *
+ * A verdict or a score that depends on one node alone stays right until that node changes, and a binding changes one
+ * node. So each is kept under what it was worked out from, such as a set of requests, and catches up from the table's
+ * logs a block at a time, only when that block is read. Plugins supply the rule and never see what is stale. */
+#pragma once
+
+#include "model/cluster.h"
+#include "scheduler/kernels.h"
+
+typedef struct KsCache KsCache;
+
+/* What a rule is applied to. Every part is interned, or lasts as long as the run. */
+typedef struct {
+    const void *data;
+    size_t count;
+    const void *more;
+} KsKey;
+#define KS_LIST_KEY(list) ((KsKey){(list).items, (list).count, NULL})
+
+typedef bool KsNodeRule(const KsCluster *cluster, KsKey key, const KsNode *node);
+/* These two do `count` slots from `first`, all in one block. */
+typedef uint64_t KsRangeRule(KsCache *cache, KsKey key, size_t first, size_t count);
+typedef void KsScoreRule(KsCache *cache, KsKey key, size_t first, size_t count, int16_t *scores);
+
+typedef enum { KS_READS_NODE, KS_READS_PODS_TOO } KsReads;
+
+/* The start of everything on a shelf. */
+typedef struct {
+    void (*rule)(void);
+    KsKey key;
+    const void *where[2];
+} KsShelfKey;
+
+typedef struct {
+    KsShelfKey key;
+    uint64_t used;
+} KsShelved;
+
+/* A bounded set of entries. When it is full, the oldest that is not in use gives up its memory to the newcomer. */
+typedef struct {
+    GHashTable *index;
+    GPtrArray *entries;
+    size_t entry_size, hand;
+} KsShelf;
+
+struct KsCache {
+    KsCluster *cluster;
+    const KsKernels *kernels;
+    bool disabled;
+    uint64_t epoch;
+    KsShelf verdicts, scores, tallies, domains;
+    GHashTable *topologies;
+};
+
+typedef struct KsVerdicts KsVerdicts;
+typedef struct KsScores KsScores;
+
+KsCache *ks_cache_new(KsCluster *cluster, const KsKernels *kernels, bool disabled);
+void ks_cache_free(KsCache *cache);
+/* Lets go of everything that was handed out. No node may be added while anything is held. */
+void ks_cache_release(KsCache *cache);
+
+KsVerdicts *ks_cache_verdicts(KsCache *cache, KsNodeRule *rule, KsKey key, KsReads reads);
+KsVerdicts *ks_cache_range_verdicts(KsCache *cache, KsRangeRule *rule, KsKey key);
+/* The block's nodes that pass. Bits for empty slots mean nothing. */
+uint64_t ks_verdicts_of(KsVerdicts *verdicts, size_t block);
+
+KsScores *ks_cache_scores(KsCache *cache, KsScoreRule *rule, KsKey key);
+const int16_t *ks_scores_of(KsScores *scores, size_t block);
+
+/* For tally.c. Sets `*fresh` if the entry was another key's, or is new and zeroed. */
+void ks_shelf_init(KsShelf *shelf, size_t entry_size, GDestroyNotify free_entry);
+void ks_shelf_clear(KsShelf *shelf);
+void *ks_shelf_get(KsCache *cache, KsShelf *shelf, const KsShelfKey *key, size_t limit, bool *fresh);

@@ -1,0 +1,177 @@
+#include "scheduler/cycle.h"
+
+#include "model/trial.h"
+#include "scheduler/plugin.h"
+
+#include <string.h>
+
+KsCycle *ks_cycle_new(KsCluster *cluster, KsCache *cache)
+{
+    KsCycle *cycle = g_new(KsCycle, 1);
+    *cycle = (KsCycle){.cluster = cluster,
+                       .table = &cluster->table,
+                       .cache = cache,
+                       .version = &cluster->scenario->version,
+                       .plans = g_ptr_array_new(),
+                       .overflow = g_ptr_array_new_with_free_func(g_free)};
+    return cycle;
+}
+
+void ks_cycle_free(KsCycle *cycle)
+{
+    g_ptr_array_unref(cycle->plans);
+    g_ptr_array_unref(cycle->overflow);
+    g_free(cycle);
+}
+
+KsPlan *ks_cycle_plan(KsCycle *cycle, const KsTemplate *template)
+{
+    if (cycle->plans->len <= template->serial)
+        g_ptr_array_set_size(cycle->plans, (int)cycle->cluster->templates->len);
+    KsPlan *plan = cycle->plans->pdata[template->serial];
+    if (!plan) {
+        plan = cycle->plans->pdata[template->serial] = KS_NEW(cycle->cluster->arena, KsPlan);
+        KS_EACH (profile, cycle->cluster->scenario->scheduler.profiles)
+            if (profile->name == template->spec->scheduler_name)
+                plan->profile = profile;
+    }
+    return plan;
+}
+
+void *ks_cycle_alloc(KsCycle *cycle, size_t size)
+{
+    size_t words = size / sizeof *cycle->scratch + 1;
+    if (words > G_N_ELEMENTS(cycle->scratch) - cycle->scratch_used) {
+        void *memory = g_malloc0(size + 1);
+        g_ptr_array_add(cycle->overflow, memory);
+        return memory;
+    }
+    cycle->scratch_used += words;
+    return memset(cycle->scratch + cycle->scratch_used - words, 0, size);
+}
+
+void *ks_cycle_reject(KsCycle *cycle, KsReason reason)
+{
+    cycle->rejected = true;
+    cycle->rejection = (KsRefusal){.unresolvable = true, .count = 1, .reasons = {reason}};
+    return NULL;
+}
+
+void ks_cycle_refresh(KsCycle *cycle)
+{
+    ks_cache_release(cycle->cache);
+    cycle->scratch_used = cycle->filter_count = 0;
+    if (cycle->overflow->len)
+        g_ptr_array_set_size(cycle->overflow, 0);
+    cycle->rejected = cycle->narrowed = false;
+    KS_EACH_BIT (id, cycle->unskipped) {
+        const KsPlugin *plugin = ks_plugins[id];
+        void *state = plugin->prepare(cycle);
+        if (cycle->rejected) {
+            cycle->rejection.plugin = (KsPluginId)id;
+            return;
+        }
+        if (state)
+            cycle->filters[cycle->filter_count++] = (KsActiveFilter){(KsPluginId)id, plugin, state};
+    }
+}
+
+void ks_cycle_begin(KsCycle *cycle, const KsPod *pod)
+{
+    cycle->pod = pod;
+    cycle->spec = pod->template->spec;
+    cycle->plan = ks_cycle_plan(cycle, pod->template);
+    cycle->profile = cycle->plan->profile ? cycle->plan->profile : cycle->cluster->scenario->scheduler.profiles.items;
+    cycle->unskipped = 0;
+    for (size_t id = 0; id < KS_PLUGIN_COUNT; id++)
+        if (ks_plugins[id] && ks_plugins[id]->prepare && !cycle->profile->disabled[id])
+            cycle->unskipped |= KS_BIT(id);
+    ks_cycle_refresh(cycle);
+    cycle->unskipped = cycle->rejected ? KS_BIT(cycle->rejection.plugin) : 0;
+    for (size_t i = 0; i < cycle->filter_count; i++)
+        cycle->unskipped |= KS_BIT(cycle->filters[i].id);
+}
+
+void ks_refuse(KsRefusals *refusals, KsResolvable resolvable, KsReason reason, uint64_t nodes)
+{
+    if (!nodes)
+        return;
+    if (resolvable == KS_UNRESOLVABLE)
+        refusals->unresolvable |= nodes;
+    refusals->take(refusals, reason, nodes);
+}
+
+uint64_t ks_cycle_filter(KsCycle *cycle, size_t block, uint64_t nodes, KsRefusals *refusals)
+{
+    if (cycle->rejected) {
+        if (refusals) {
+            refusals->plugin = cycle->rejection.plugin;
+            ks_refuse(refusals, KS_UNRESOLVABLE, cycle->rejection.reasons[0], nodes);
+        }
+        return 0;
+    }
+    for (size_t i = 0; i < cycle->filter_count && nodes; i++) {
+        const KsActiveFilter *filter = &cycle->filters[i];
+        uint64_t passing = filter->plugin->filter(cycle, filter->state, block, nodes);
+        if (refusals && passing != nodes) {
+            refusals->plugin = filter->id;
+            if (filter->plugin->explain)
+                filter->plugin->explain(cycle, filter->state, block, nodes & ~passing, refusals);
+            else
+                ks_refuse(refusals, filter->plugin->resolvable, (KsReason){.kind = filter->plugin->reason},
+                          nodes & ~passing);
+        }
+        nodes = passing;
+    }
+    return nodes;
+}
+
+static bool passes_beside_nominees(KsCycle *cycle, size_t block, size_t lane, KsRefusals *refusals)
+{
+    KsNode *node = ks_cycle_node(cycle, block, lane);
+    KsTrial trial = ks_trial_begin(cycle->cluster);
+    KS_EACH_PTR (KsPod, nominee, node->nominees)
+        if (nominee != cycle->pod && nominee->priority >= cycle->pod->priority && !nominee->node)
+            ks_trial_place(cycle->cluster, nominee, node);
+    if (ks_trial_begin(cycle->cluster) == trial)
+        return true;
+    ks_cycle_refresh(cycle);
+    bool passes = ks_cycle_filter(cycle, block, KS_BIT(lane), refusals);
+    ks_trial_undo(cycle->cluster, trial);
+    ks_cycle_refresh(cycle);
+    return passes;
+}
+
+uint64_t ks_cycle_filter_with_nominees(KsCycle *cycle, size_t block, uint64_t nodes, KsRefusals *refusals)
+{
+    /* The trial with nominees gives the reasons, but is the slower, so it comes last when none are wanted. */
+    if (!refusals)
+        nodes = ks_cycle_filter(cycle, block, nodes, NULL);
+    KS_EACH_BIT (lane, nodes & cycle->table->blocks[block].with_nominees)
+        if (!passes_beside_nominees(cycle, block, lane, refusals))
+            nodes &= ~KS_BIT(lane);
+    return refusals ? ks_cycle_filter(cycle, block, nodes, refusals) : nodes;
+}
+
+typedef struct {
+    KsRefusals refusals;
+    KsRefusal *refusal;
+} OneNode;
+
+static void take_reason(KsRefusals *refusals, KsReason reason, G_GNUC_UNUSED uint64_t nodes)
+{
+    KsRefusal *refusal = ((OneNode *)refusals)->refusal;
+    refusal->plugin = refusals->plugin;
+    refusal->unresolvable = refusals->unresolvable;
+    if (refusal->count < KS_MAX_REASONS)
+        refusal->reasons[refusal->count++] = reason;
+}
+
+bool ks_cycle_check(KsCycle *cycle, const KsNode *node, bool with_nominees, KsRefusal *refusal)
+{
+    OneNode one = {{.take = take_reason}, refusal};
+    if (refusal)
+        refusal->count = 0;
+    return (with_nominees ? ks_cycle_filter_with_nominees : ks_cycle_filter)(
+        cycle, node->slot / KS_BLOCK, ks_slot_bit(node->slot), refusal ? &one.refusals : NULL);
+}

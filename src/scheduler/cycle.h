@@ -1,0 +1,84 @@
+/* One pod's passage through the filters. Attempts, preemption, autoscalers and explanations all use this one. */
+#pragma once
+
+#include "scheduler/cache.h"
+#include "scheduler/refusal.h"
+
+typedef struct KsPlugin KsPlugin;
+
+/* What is worked out once for a template. */
+typedef struct {
+    const KsProfile *profile; /* NULL for an unknown scheduler. */
+    void *plugin_notes[KS_PLUGIN_COUNT];
+    struct KsKnownFailure *failure;
+    struct KsParkedGroup *parked;
+} KsPlan;
+
+typedef struct {
+    KsPluginId id;
+    const KsPlugin *plugin;
+    void *state;
+} KsActiveFilter;
+
+typedef struct {
+    KsCluster *cluster;
+    KsNodeTable *table;
+    KsCache *cache;
+    const KsVersion *version;
+
+    const KsPod *pod;
+    const KsPodSpec *spec;
+    KsPlan *plan;
+    const KsProfile *profile;
+
+    bool rejected; /* By a pre-filter, with this refusal for every node. */
+    KsRefusal rejection;
+    bool narrowed; /* To the nodes of these names. */
+    KsSyms names;
+
+    /* The rest is for cycle.c alone. */
+    KsActiveFilter filters[KS_PLUGIN_COUNT];
+    size_t filter_count;
+    uint32_t unskipped;
+    GPtrArray *plans, *overflow;
+    size_t scratch_used;
+    uint64_t scratch[1024];
+} KsCycle;
+
+/* Takes reasons from a plugin's explain(). A node may be given several. */
+typedef struct KsRefusals KsRefusals;
+struct KsRefusals {
+    void (*take)(KsRefusals *refusals, KsReason reason, uint64_t nodes);
+    bool counts_only;  /* Reasons that read the same need not be told apart. */
+    KsPluginId plugin; /* The one that is explaining. */
+    uint64_t unresolvable;
+};
+
+typedef enum { KS_RESOLVABLE, KS_UNRESOLVABLE } KsResolvable;
+
+KsCycle *ks_cycle_new(KsCluster *cluster, KsCache *cache);
+void ks_cycle_free(KsCycle *cycle);
+KsPlan *ks_cycle_plan(KsCycle *cycle, const KsTemplate *template);
+
+/* Runs the pre-filters. */
+void ks_cycle_begin(KsCycle *cycle, const KsPod *pod);
+/* After a trial has moved pods. A plugin that was skipped stays skipped. */
+void ks_cycle_refresh(KsCycle *cycle);
+/* Those of the block's `nodes` that pass every filter. `refusals` may be NULL. */
+uint64_t ks_cycle_filter(KsCycle *cycle, size_t block, uint64_t nodes, KsRefusals *refusals);
+/* As that, but a node must also pass with the pods that are nominated to it and matter as much as this one. */
+uint64_t ks_cycle_filter_with_nominees(KsCycle *cycle, size_t block, uint64_t nodes, KsRefusals *refusals);
+/* One node. `refusal` may be NULL. */
+bool ks_cycle_check(KsCycle *cycle, const KsNode *node, bool with_nominees, KsRefusal *refusal);
+
+/* For plugins. */
+/* Zeroed, and good until the cycle begins again or is refreshed. */
+void *ks_cycle_alloc(KsCycle *cycle, size_t size) __attribute__((returns_nonnull));
+/* From prepare(): no node can take the pod. Returns NULL. */
+void *ks_cycle_reject(KsCycle *cycle, KsReason reason);
+void ks_refuse(KsRefusals *refusals, KsResolvable resolvable, KsReason reason, uint64_t nodes);
+
+static inline KsNode *ks_cycle_node(const KsCycle *cycle, size_t block, size_t lane)
+{
+    return cycle->table->nodes[block * KS_BLOCK + lane];
+}

@@ -1,0 +1,31 @@
+/* One attempt's outcome: the node for a pod, or the failure and what preemption makes of it. Deciding changes nothing.
+ */
+#pragma once
+
+#include "scheduler/scoring.h"
+
+typedef struct {
+    KsOutcome outcome;
+    KsNode *node; /* Chosen, or to be nominated. A failure with none clears the pod's nomination. */
+    KsSym message;
+    uint32_t rejectors; /* The plugins that refused some node. */
+    size_t next_start;  /* Once a pod is scheduled. A failure looks at every node, and so ends where it began. */
+} KsDecision;
+
+typedef struct {
+    KsCycle *cycle;
+    KsSearch search;
+    KsScoring scoring;
+    GPtrArray *victims; /* Of the last decision. */
+} KsDecider;
+
+typedef struct {
+    size_t start;
+    KsStream *ties;          /* Or NULL. */
+    bool everywhere;         /* See ks_search(). */
+    KsNodeVerdict *verdicts; /* By slot, to take scores and what preemption found; or NULL. */
+} KsDecideOptions;
+
+void ks_decider_init(KsDecider *decider, KsCycle *cycle);
+void ks_decider_clear(KsDecider *decider);
+KsDecision ks_decide(KsDecider *decider, const KsPod *pod, KsDecideOptions options);

@@ -1,0 +1,122 @@
+/* The bodies of kernels.h. The file that includes this defines KERNEL, which picks the instruction set.
+ *
+ * Each loop has no branch and no early exit, so that the compiler vectorises it. Sets of nodes are handled 32 at a
+ * time, against a table of bits, since that needs no variable shift. Dividing whole numbers as doubles and truncating
+ * is exact while the dividend is below 2^53. */
+#pragma once
+
+#include "scheduler/kernels.h"
+
+#include <math.h>
+
+enum { HALF = KS_BLOCK / 2 };
+
+#define FOUR_BITS(from) 1U << (from), 2U << (from), 4U << (from), 8U << (from)
+static const uint32_t bits[HALF] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
+                                    FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
+
+KERNEL uint64_t has_room(KsUsage usage, size_t count)
+{
+    uint64_t nodes = 0;
+    for (uint64_t i = 0; i < count; i++)
+        nodes |= (uint64_t)(usage.allocatable[i] - usage.used[i] >= usage.asked) << i;
+    return nodes;
+}
+
+KERNEL void add_share(KsUsage usage, bool free, double weight, size_t count, double *restrict sums,
+                      double *restrict weights)
+{
+    double whole = free ? 1 : 0, sign = free ? -1 : 1;
+    for (size_t i = 0; i < count; i++) {
+        double allocatable = usage.allocatable[i], used = usage.used[i] + usage.asked;
+        double part = whole * allocatable + sign * MIN(used, allocatable);
+        double counted = allocatable > 0 ? weight : 0;
+        sums[i] += counted * (int32_t)(part * 100 / MAX(allocatable, 1));
+        weights[i] += counted;
+    }
+}
+
+KERNEL void mean(const double *sums, const double *weights, size_t count, int16_t *restrict scores)
+{
+    for (size_t i = 0; i < count; i++)
+        scores[i] = (int16_t)(int32_t)(sums[i] / MAX(weights[i], 1));
+}
+
+KERNEL void balance(KsUsage first, KsUsage second, size_t count, int16_t *restrict scores)
+{
+    for (size_t i = 0; i < count; i++) {
+        double a = (first.used[i] + first.asked) / MAX(first.allocatable[i], 1);
+        double b = (second.used[i] + second.asked) / MAX(second.allocatable[i], 1);
+        double deviation = fabs((MIN(a, 1) - MIN(b, 1)) / 2);
+        double counted = MIN(first.allocatable[i], second.allocatable[i]) > 0 ? deviation : 0;
+        scores[i] = (int16_t)(int32_t)((1 - counted) * 100);
+    }
+}
+
+KERNEL void gather(const int32_t *counts, const int32_t *domains, int32_t *restrict values)
+{
+    for (size_t i = 0; i < KS_BLOCK; i++)
+        values[i] = counts[domains[i]];
+}
+
+KERNEL uint64_t at_most(const int32_t *values, int32_t limit)
+{
+    uint32_t lower = 0, upper = 0;
+    for (size_t i = 0; i < HALF; i++) {
+        lower |= bits[i] & -(uint32_t)(values[i] <= limit);
+        upper |= bits[i] & -(uint32_t)(values[HALF + i] <= limit);
+    }
+    return (uint64_t)upper << HALF | lower;
+}
+
+/* All ones if the set has that node, else 0. */
+#define LANE_MASK(nodes, i) (-(int32_t)(((uint32_t)(nodes)&bits[i]) != 0))
+
+KERNEL void widen(const int32_t *values, uint64_t nodes, KsRange *range)
+{
+    int32_t low = range->low, high = range->high;
+    for (size_t half = 0; half < KS_BLOCK; half += HALF, nodes >>= HALF)
+        for (size_t i = 0; i < HALF; i++) {
+            int32_t in = LANE_MASK(nodes, i), value = values[half + i] & in;
+            int32_t for_low = value | (INT32_MAX & ~in), for_high = value | (INT32_MIN & ~in);
+            low = MIN(low, for_low);
+            high = MAX(high, for_high);
+        }
+    *range = (KsRange){low, high};
+}
+
+KERNEL void add_linear(const int32_t *values, uint64_t nodes, double factor, double offset, double *restrict sums)
+{
+    for (size_t half = 0; half < KS_BLOCK; half += HALF, nodes >>= HALF)
+        for (size_t i = 0; i < HALF; i++) {
+            int32_t in = LANE_MASK(nodes, i);
+            sums[half + i] += (values[half + i] & in) * factor + (1 & in) * offset;
+        }
+}
+
+KERNEL void round_sums(const double *sums, int32_t *restrict values)
+{
+    for (size_t i = 0; i < KS_BLOCK; i++)
+        values[i] = (int32_t)(sums[i] + 0.5);
+}
+
+KERNEL void percent(const int32_t *values, uint64_t nodes, int32_t sign, int32_t offset, int32_t divisor,
+                    int16_t *restrict scores)
+{
+    for (size_t half = 0; half < KS_BLOCK; half += HALF, nodes >>= HALF)
+        for (size_t i = 0; i < HALF; i++) {
+            int32_t part = (offset + sign * values[half + i]) & LANE_MASK(nodes, i);
+            scores[half + i] = (int16_t)(int32_t)(100.0 * part / divisor);
+        }
+}
+
+KERNEL void add_weighted(const int16_t *scores, int32_t weight, int32_t *restrict totals)
+{
+    for (size_t i = 0; i < KS_BLOCK; i++)
+        totals[i] += weight * scores[i];
+}
+
+#define ALL_KERNELS                                                                                               \
+    {                                                                                                             \
+        has_room, add_share, mean, balance, gather, at_most, widen, add_linear, round_sums, percent, add_weighted \
+    }

@@ -1,0 +1,41 @@
+/* What a plugin is. Each is one file of plugins/, under its Kubernetes name, and one row of plugins/registry.c. */
+#pragma once
+
+#include "scheduler/cycle.h"
+#include "scheduler/scoring.h"
+
+/* A node as it was before a change. */
+typedef struct {
+    KsLabels labels;
+    KsTaints taints;
+    bool unschedulable;
+} KsNodeBefore;
+
+typedef struct {
+    const KsChange *change;
+    const KsNodeBefore *before; /* For an update to a node that was there before; else NULL. */
+    const KsPod *pod;           /* One of the parked pods, which all have its template. */
+    const KsVersion *version;
+} KsWakeUp;
+
+/* Any hook may be NULL. */
+struct KsPlugin {
+    /* Once for each pod, before any node. Returns the state for the next two, or NULL to be skipped. */
+    void *(*prepare)(KsCycle *cycle);
+    /* Those of the block's `nodes` that pass. */
+    uint64_t (*filter)(KsCycle *cycle, void *state, size_t block, uint64_t nodes);
+    /* Calls ks_refuse() for nodes that filter() took out. */
+    void (*explain)(KsCycle *cycle, void *state, size_t block, uint64_t refused, KsRefusals *refusals);
+    /* With no explain(), this is the reason for them all. */
+    KsReasonKind reason;
+    KsResolvable resolvable;
+    /* Gives nothing to be skipped. */
+    void (*score)(KsCycle *cycle, KsScoring *scoring);
+
+    /* The kinds of change that may help a pod which this plugin refused, and whether one does. With no hint, all do. */
+    uint64_t wakes_on;
+    bool (*hint)(const KsWakeUp *wake_up);
+};
+
+/* NULL for those that are not filters or scorers. */
+extern const KsPlugin *const ks_plugins[KS_PLUGIN_COUNT];

@@ -1,0 +1,140 @@
+/* NodeResourcesFit: a node must have room for what a pod requests, and is scored by how full it would be. */
+#include "scheduler/plugins/usage.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool is_ignored(const KsProfile *profile, KsSym resource)
+{
+    if (!profile->ignored_resources.count && !profile->ignored_resource_groups.count)
+        return false;
+    const char *slash = strchr(resource, '/');
+    if (!slash || strstr(resource, "kubernetes.io/"))
+        return false;
+    KS_EACH (group, profile->ignored_resource_groups)
+        if (strlen(*group) == (size_t)(slash - resource) && g_str_has_prefix(resource, *group))
+            return true;
+    return ks_syms_contain(profile->ignored_resources, resource);
+}
+
+static uint64_t has_room(KsCache *cache, KsKey key, size_t first, size_t count)
+{
+    uint64_t nodes = UINT64_MAX;
+    KsDemands demands = {key.data, key.count};
+    KS_EACH (demand, demands) {
+        const KsColumn *column = &cache->cluster->table.columns[demand->column];
+        if (!is_ignored(key.more, column->name))
+            nodes &= cache->kernels->has_room(
+                (KsUsage){column->allocatable + first, column->requested + first, demand->units}, count);
+    }
+    return nodes;
+}
+
+static KsVerdicts *room_for(KsCycle *cycle, const KsDemand *demands, size_t count)
+{
+    return ks_cache_range_verdicts(cycle->cache, has_room, (KsKey){demands, count, cycle->profile});
+}
+
+static void *prepare(KsCycle *cycle)
+{
+    KsDemands demands = cycle->pod->template->requests->columns;
+    return room_for(cycle, demands.items, demands.count);
+}
+
+static uint64_t filter(G_GNUC_UNUSED KsCycle *cycle, void *room, size_t block, uint64_t nodes)
+{
+    return nodes & ks_verdicts_of(room, block);
+}
+
+static bool is_large_enough(const KsCluster *cluster, KsKey key, const KsNode *node)
+{
+    const KsDemand *demand = key.data;
+    return demand->column == KS_PODS || cluster->table.columns[demand->column].allocatable[node->slot] >= demand->units;
+}
+
+static void explain(KsCycle *cycle, G_GNUC_UNUSED void *state, size_t block, uint64_t refused, KsRefusals *refusals)
+{
+    KS_EACH (demand, cycle->pod->template->requests->columns) {
+        uint64_t lacking = refused & ~ks_verdicts_of(room_for(cycle, demand, 1), block), too_small = 0;
+        if (lacking && ks_version_has(cycle->version, KS_TOO_LARGE_IS_UNRESOLVABLE))
+            too_small = lacking & ~ks_verdicts_of(ks_cache_verdicts(cycle->cache, is_large_enough,
+                                                                    (KsKey){.data = demand}, KS_READS_NODE),
+                                                  block);
+        KsReason reason = demand->column == KS_PODS
+                              ? (KsReason){.kind = KS_REASON_TOO_MANY_PODS}
+                              : (KsReason){KS_REASON_INSUFFICIENT, cycle->table->columns[demand->column].name, NULL};
+        ks_refuse(refusals, KS_UNRESOLVABLE, reason, too_small);
+        ks_refuse(refusals, KS_RESOLVABLE, reason, lacking & ~too_small);
+    }
+}
+
+/* The shape's scores run to 10. It is flat beyond its ends. */
+static int32_t shape_at(KsShapePoints shape, int32_t utilization)
+{
+    for (size_t i = 0; i < shape.count; i++) {
+        KsShapePoint to = shape.items[i], from = shape.items[i ? i - 1 : 0];
+        if (utilization <= to.utilization)
+            return 10 * from.score + (i ? 10 * (to.score - from.score) * (utilization - from.utilization) /
+                                              (to.utilization - from.utilization)
+                                        : 0);
+    }
+    return shape.count ? 10 * shape.items[shape.count - 1].score : 0;
+}
+
+static void add_shaped(KsShapePoints shape, KsUsage usage, double weight, size_t count, double *sums, double *weights)
+{
+    for (size_t i = 0; i < count; i++) {
+        double allocatable = usage.allocatable[i], used = MIN(usage.used[i] + usage.asked, allocatable);
+        int32_t shaped = allocatable > 0 ? shape_at(shape, (int32_t)(used * 100 / allocatable)) : 0;
+        sums[i] += shaped * weight;
+        weights[i] += shaped > 0 ? weight : 0;
+    }
+}
+
+static void score_range(KsCache *cache, KsKey key, size_t first, size_t count, int16_t *scores)
+{
+    const KsProfile *profile = key.more;
+    bool shaped = profile->strategy == KS_REQUESTED_TO_CAPACITY_RATIO;
+    double sums[KS_BLOCK], weights[KS_BLOCK];
+    for (size_t i = 0; i < count; i++)
+        sums[i] = weights[i] = 0;
+    KS_EACH (resource, profile->scored_resources) {
+        KsUsage usage;
+        if (!ks_scored_usage(&cache->cluster->table, key.data, KS_NON_ZERO_REQUESTS, resource->name, first, &usage))
+            continue;
+        if (shaped)
+            add_shaped(profile->shape, usage, (double)resource->weight, count, sums, weights);
+        else
+            cache->kernels->add_share(usage, profile->strategy == KS_LEAST_ALLOCATED, (double)resource->weight, count,
+                                      sums, weights);
+    }
+    if (!shaped)
+        cache->kernels->mean(sums, weights, count, scores);
+    for (size_t i = 0; shaped && i < count; i++)
+        scores[i] = (int16_t)round(sums[i] / MAX(weights[i], 1));
+}
+
+static void score(KsCycle *cycle, KsScoring *scoring)
+{
+    ks_scoring_give_cached(scoring, ks_cache_scores(cycle->cache, score_range,
+                                                    (KsKey){cycle->pod->template->requests, 0, cycle->profile}));
+}
+
+static bool hint(const KsWakeUp *wake_up)
+{
+    if (wake_up->change->kind == KS_POD_RELEASED)
+        return true;
+    KS_EACH (amount, wake_up->pod->template->requests->amounts)
+        if (amount->units > ks_amounts_get(wake_up->change->node->allocatable, amount->name))
+            return false;
+    return true;
+}
+
+const KsPlugin ks_node_resources_fit = {
+    .prepare = prepare,
+    .filter = filter,
+    .explain = explain,
+    .score = score,
+    .wakes_on = KS_BIT(KS_POD_RELEASED) | KS_BIT(KS_NODE_ADDED) | KS_BIT(KS_NODE_ALLOCATABLE),
+    .hint = hint,
+};

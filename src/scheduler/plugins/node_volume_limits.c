@@ -1,0 +1,110 @@
+/* NodeVolumeLimits: a node takes no more of a driver's volumes than it reports that it can. The in-tree plugins of
+ * older versions are treated as this one is. */
+#include "scheduler/plugin.h"
+
+typedef struct {
+    KsSym driver;
+    KsVerdicts *room; /* For all of the pod's volumes of that driver. */
+} Need;
+
+typedef struct {
+    bool shares; /* Some volume may be on a node already, and need no room there. */
+    size_t count;
+    Need needs[];
+} State;
+
+static void add_volumes(const KsCluster *cluster, const KsPod *pod, KsSym driver, GHashTable *volumes)
+{
+    KS_EACH (claim, pod->claims)
+        if (ks_claim_driver(cluster, *claim) == driver)
+            g_hash_table_add(volumes, (*claim)->volume ? (void *)(*claim)->volume : *claim);
+    KS_EACH (disk, pod->template->spec->disks)
+        if (disk->driver == driver)
+            g_hash_table_add(volumes, (void *)disk->id);
+}
+
+/* With `more` volumes, and those of `pod`, which may be NULL. */
+static bool has_room_with(const KsCluster *cluster, const KsNode *node, KsSym driver, size_t more, const KsPod *pod)
+{
+    int64_t limit = ks_attach_limits_get(node->shape->reported_limits, driver);
+    if (!pod && cluster->table.disk_uses[node->slot] + (int64_t)more <= limit)
+        return true;
+    g_autoptr(GHashTable) volumes = g_hash_table_new(NULL, NULL);
+    KS_EACH_PTR (KsPod, placed, node->pods)
+        add_volumes(cluster, placed, driver, volumes);
+    size_t used = g_hash_table_size(volumes), lingering = 0;
+    if (node->attachments && ks_version_has(&cluster->scenario->version, KS_COUNTS_ATTACHMENTS))
+        KS_EACH_PTR (KsAttachment, attachment, node->attachments)
+            lingering +=
+                attachment->volume->spec.driver == driver && !g_hash_table_contains(volumes, attachment->volume);
+    if (pod)
+        add_volumes(cluster, pod, driver, volumes);
+    more += g_hash_table_size(volumes) - used;
+    return !more || (int64_t)(used + lingering + more) <= limit;
+}
+
+static bool has_room(const KsCluster *cluster, KsKey key, const KsNode *node)
+{
+    return has_room_with(cluster, node, key.data, key.count, NULL);
+}
+
+static void add_need(KsCycle *cycle, State *state, const KsSym *drivers, size_t count, size_t index)
+{
+    size_t volumes = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (drivers[i] == drivers[index] && i < index)
+            return;
+        volumes += drivers[i] == drivers[index];
+    }
+    KsKey key = {drivers[index], volumes, NULL};
+    state->needs[state->count++] =
+        (Need){drivers[index], ks_cache_verdicts(cycle->cache, has_room, key, KS_READS_PODS_TOO)};
+}
+
+static void *prepare(KsCycle *cycle)
+{
+    size_t most = cycle->pod->claims.count + cycle->spec->disks.count, count = 0;
+    if (!most)
+        return NULL;
+    State *state = ks_cycle_alloc(cycle, sizeof *state + most * sizeof(Need));
+    KsSym *drivers = ks_cycle_alloc(cycle, most * sizeof *drivers);
+    state->shares = cycle->spec->disks.count;
+    KS_EACH (claim, cycle->pod->claims) {
+        drivers[count++] = ks_claim_driver(cycle->cluster, *claim);
+        state->shares |= (*claim)->users->len > 1;
+    }
+    KS_EACH (disk, cycle->spec->disks)
+        drivers[count++] = disk->driver;
+    for (size_t i = 0; i < count; i++)
+        if (drivers[i])
+            add_need(cycle, state, drivers, count, i);
+    return state->count ? state : NULL;
+}
+
+static uint64_t filter(KsCycle *cycle, void *data, size_t block, uint64_t nodes)
+{
+    const State *state = data;
+    for (size_t i = 0; i < state->count; i++) {
+        uint64_t full = nodes & ~ks_verdicts_of(state->needs[i].room, block);
+        nodes &= ~full;
+        KS_EACH_BIT (lane, state->shares ? full : 0)
+            if (has_room_with(cycle->cluster, ks_cycle_node(cycle, block, lane), state->needs[i].driver, 0, cycle->pod))
+                nodes |= KS_BIT(lane);
+    }
+    return nodes;
+}
+
+static bool hint(const KsWakeUp *wake_up)
+{
+    const KsChange *change = wake_up->change;
+    return change->kind != KS_POD_RELEASED || change->pod->claims.count || change->pod->template->spec->disks.count;
+}
+
+/* A node's CSINode comes with it. */
+const KsPlugin ks_node_volume_limits = {
+    .prepare = prepare,
+    .filter = filter,
+    .reason = KS_REASON_VOLUME_COUNT,
+    .wakes_on = KS_BIT(KS_NODE_ADDED) | KS_BIT(KS_POD_RELEASED) | KS_BIT(KS_CLAIM_CHANGED) | KS_BIT(KS_VOLUME_DETACHED),
+    .hint = hint,
+};

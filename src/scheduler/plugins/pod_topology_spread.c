@@ -1,0 +1,264 @@
+/* PodTopologySpread: hard constraints bound the skew between domains, and soft ones score it. A pod with none of its
+ * own gets the profile's, over the pods of its Services and its controller.
+ *
+ * Left out: preemption in Kubernetes lowers a count on removing a terminating victim that was never in it. */
+#include "scheduler/plugin.h"
+#include "scheduler/tally.h"
+
+#include <math.h>
+
+KS_BEGIN_UNPADDED
+/* Which nodes' pods a constraint counts. Interned. */
+typedef struct {
+    KsSyms keys;
+    KsNodeRules rules;
+    KsSym pinned;
+    KsTolerations tolerations;
+    uint64_t honors_taints;
+} Feeders;
+KS_END_UNPADDED
+
+typedef struct {
+    const KsSpread *spread;
+    const KsQuery *query;
+    KsCountedNodes nodes;
+    bool matches_self;
+} Constraint;
+typedef KS_LIST(Constraint) Constraints;
+
+typedef struct {
+    const KsSelector *owner_selector; /* These two are what the rest was worked out for. */
+    KsSym pinned;
+    Constraints hard, soft;
+    bool system;
+} Notes;
+
+static const KsSpread system_spreads[] = {{.topology_key = ks_label_hostname, .max_skew = 3},
+                                          {.topology_key = ks_label_zone, .max_skew = 5}};
+
+static bool feeds(G_GNUC_UNUSED const KsCluster *cluster, KsKey key, const KsNode *node)
+{
+    const Feeders *feeders = key.data;
+    KS_EACH (label, feeders->keys)
+        if (!ks_labels_get(node->labels, *label))
+            return false;
+    return (!feeders->pinned || feeders->pinned == node->name) &&
+           ks_node_rules_match(&feeders->rules, node->labels, node->name) &&
+           !(feeders->honors_taints && ks_taints_first_untolerated(node->taints, feeders->tolerations));
+}
+
+static KsCountedNodes counted_nodes(const KsCycle *cycle, const KsSpread *spread, KsSyms keys)
+{
+    /* A node without the constraint's own key is in no domain anyway. */
+    Feeders feeders = {.keys = keys.count > 1 ? keys : (KsSyms){0}, .honors_taints = spread->honor_taints};
+    if (!spread->ignore_node_affinity) {
+        feeders.rules = cycle->spec->nodes;
+        feeders.pinned = cycle->pod->pinned;
+    }
+    if (spread->honor_taints)
+        feeders.tolerations = cycle->spec->tolerations;
+    if (!feeders.keys.count && !feeders.rules.selector.count && !feeders.rules.required.count && !feeders.pinned &&
+        !feeders.honors_taints)
+        return (KsCountedNodes){0};
+    return (KsCountedNodes){feeds, KS_INTERN(cycle->cluster->arena, &feeders)};
+}
+
+static Constraints constraints_of(const KsCycle *cycle, KsSpreads spreads, const KsSelector *shared, bool hard,
+                                  bool system)
+{
+    KsArena *arena = cycle->cluster->arena;
+    g_autofree KsSym *keys = g_new(KsSym, spreads.count);
+    size_t count = 0;
+    KS_EACH (spread, spreads)
+        if (spread->hard == hard)
+            keys[count++] = spread->topology_key;
+    KsSyms needed = system ? (KsSyms){0} : KS_INTERN_LIST(arena, KsSyms, keys, count);
+    Constraint *constraints = KS_NEW_ARRAY(arena, Constraint, count), *next = constraints;
+    KS_EACH (spread, spreads) {
+        const KsSelector *selector = shared ? shared : spread->selector;
+        if (spread->hard != hard)
+            continue;
+        /* An empty selector matches the pod itself, yet counts no other. */
+        *next++ = (Constraint){
+            spread,
+            selector && selector->all.count ? ks_query_in_namespace(cycle->cluster, cycle->spec->namespace, selector)
+                                            : NULL,
+            counted_nodes(cycle, spread, needed), ks_selector_matches(selector, cycle->spec->labels)};
+    }
+    return (Constraints){constraints, count};
+}
+
+static const KsSelector *default_selector(const KsCycle *cycle, const KsSelector *selector)
+{
+    KsArena *arena = cycle->cluster->arena;
+    KS_EACH (service, cycle->cluster->scenario->services)
+        if (service->namespace == cycle->spec->namespace && service->selector.count &&
+            ks_labels_include(cycle->spec->labels, service->selector))
+            selector =
+                ks_selector_and(arena, selector, ks_selector_make(arena, service->selector, (KsRequirements){0}));
+    return selector && selector->all.count ? selector : NULL;
+}
+
+static const Notes *notes_of(const KsCycle *cycle)
+{
+    const KsOwner *owner = cycle->pod->owner;
+    bool spreads_by_owner =
+        owner && (owner->kind == KS_REPLICA_SET || owner->kind == KS_DEPLOYMENT || owner->kind == KS_STATEFUL_SET);
+    const KsSelector *owner_selector = spreads_by_owner ? owner->selector : NULL;
+    Notes *notes = cycle->plan->plugin_notes[KS_PLUGIN_POD_TOPOLOGY_SPREAD];
+    if (notes && notes->owner_selector == owner_selector && (notes->pinned == cycle->pod->pinned || !notes->hard.count))
+        return notes;
+    if (!notes)
+        notes = cycle->plan->plugin_notes[KS_PLUGIN_POD_TOPOLOGY_SPREAD] = KS_NEW(cycle->cluster->arena, Notes);
+    *notes = (Notes){.owner_selector = owner_selector, .pinned = cycle->pod->pinned};
+    KsSpreads spreads = cycle->spec->spreads;
+    const KsSelector *shared = spreads.count ? NULL : default_selector(cycle, owner_selector);
+    if (shared) {
+        notes->system = cycle->profile->system_spreads;
+        spreads =
+            notes->system ? (KsSpreads){system_spreads, G_N_ELEMENTS(system_spreads)} : cycle->profile->default_spreads;
+    }
+    notes->hard = constraints_of(cycle, spreads, shared, true, notes->system);
+    notes->soft = constraints_of(cycle, spreads, shared, false, notes->system);
+    return notes;
+}
+
+typedef struct {
+    KsSym key;
+    const KsTopology *topology;
+    const KsTally *tally;
+    int32_t most; /* That a domain may already hold. */
+} Bound;
+typedef KS_LIST(Bound) Bounds;
+
+static void *prepare(KsCycle *cycle)
+{
+    Constraints hard = notes_of(cycle)->hard;
+    if (!hard.count)
+        return NULL;
+    Bound *each = ks_cycle_alloc(cycle, hard.count * sizeof *each);
+    Bounds *bounds = ks_cycle_alloc(cycle, sizeof *bounds);
+    *bounds = (Bounds){each, hard.count};
+    KS_EACH (constraint, hard) {
+        const KsSpread *spread = constraint->spread;
+        KsTopology *topology = ks_topology(cycle->cache, spread->topology_key);
+        const KsTally *tally =
+            ks_tally(cycle->cache, constraint->query, topology, constraint->nodes, KS_SKIP_TERMINATING);
+        size_t domains;
+        int64_t lowest = ks_tally_lowest(tally, &domains);
+        if (domains < (size_t)spread->min_domains)
+            lowest = 0;
+        *each++ = (Bound){spread->topology_key, topology, tally,
+                          (int32_t)MIN(lowest + spread->max_skew - constraint->matches_self, INT32_MAX)};
+    }
+    return bounds;
+}
+
+static uint64_t filter(G_GNUC_UNUSED KsCycle *cycle, void *bounds, size_t block, uint64_t nodes)
+{
+    KS_EACH (bound, *(Bounds *)bounds)
+        nodes &= ks_topology_labelled(bound->topology, block) & ks_tally_at_most(bound->tally, block, bound->most);
+    return nodes;
+}
+
+static void explain(G_GNUC_UNUSED KsCycle *cycle, void *bounds, size_t block, uint64_t refused, KsRefusals *refusals)
+{
+    KS_EACH (bound, *(Bounds *)bounds) {
+        uint64_t labelled = ks_topology_labelled(bound->topology, block),
+                 even = ks_tally_at_most(bound->tally, block, bound->most);
+        ks_refuse(refusals, KS_UNRESOLVABLE, (KsReason){KS_REASON_SPREAD_LABEL, bound->key, NULL}, refused & ~labelled);
+        ks_refuse(refusals, KS_RESOLVABLE, (KsReason){KS_REASON_SPREAD, bound->key, NULL}, refused & labelled & ~even);
+        refused &= labelled & even;
+    }
+}
+
+typedef struct {
+    const KsTopology *labels;
+    const KsTally *tally;
+    double weight, offset;
+} Term;
+
+/* `scored` has the nodes of each set that are not ignored. */
+static Term term_of(KsCycle *cycle, const Constraint *constraint, KsNodeSets sets, const uint64_t *scored)
+{
+    KsSym key = constraint->spread->topology_key;
+    KsTopology *labels = ks_topology(cycle->cache, key);
+    KsTopology *topology = key == ks_label_hostname ? ks_topology(cycle->cache, NULL) : labels;
+    size_t domains = 0;
+    ks_topology_begin_count(topology);
+    for (size_t i = 0; i < sets.count; i++)
+        domains += ks_topology_count(topology, sets.items[i].block, scored[i]);
+    KsCountedNodes nodes = key == ks_label_hostname ? (KsCountedNodes){0} : constraint->nodes;
+    return (Term){labels, ks_tally(cycle->cache, constraint->query, topology, nodes, KS_SKIP_TERMINATING),
+                  log((double)domains + 2), constraint->spread->max_skew - 1};
+}
+
+static uint64_t *scored_nodes(KsCycle *cycle, const Notes *notes, KsNodeSets sets)
+{
+    uint64_t *scored = ks_cycle_alloc(cycle, sets.count * sizeof *scored);
+    for (size_t i = 0; i < sets.count; i++)
+        scored[i] = sets.items[i].nodes;
+    KS_EACH (constraint, notes->soft) {
+        const KsTopology *labels = notes->system ? NULL : ks_topology(cycle->cache, constraint->spread->topology_key);
+        for (size_t i = 0; labels && i < sets.count; i++)
+            scored[i] &= ks_topology_labelled(labels, sets.items[i].block);
+    }
+    return scored;
+}
+
+static void score(KsCycle *cycle, KsScoring *scoring)
+{
+    const Notes *notes = notes_of(cycle);
+    if (!notes->soft.count)
+        return;
+    const KsKernels *kernels = scoring->kernels;
+    KsNodeSets sets = scoring->sets;
+    const uint64_t *scored = scored_nodes(cycle, notes, sets);
+    Term *terms = ks_cycle_alloc(cycle, notes->soft.count * sizeof *terms);
+    for (size_t i = 0; i < notes->soft.count; i++)
+        terms[i] = term_of(cycle, &notes->soft.items[i], sets, scored);
+
+    KsRange range = {INT32_MAX, 0};
+    for (size_t i = 0; i < sets.count; i++) {
+        size_t block = sets.items[i].block;
+        double sums[KS_BLOCK] = {0};
+        for (const Term *term = terms; term < terms + notes->soft.count; term++)
+            kernels->add_linear(ks_tally_counts(term->tally, block, scoring->raw[i]),
+                                ks_topology_labelled(term->labels, block), term->weight, term->offset, sums);
+        kernels->round(sums, scoring->raw[i]);
+        kernels->widen(scoring->raw[i], scored[i], &range);
+    }
+    for (size_t i = 0; i < sets.count; i++) {
+        int16_t scores[KS_BLOCK];
+        if (range.high)
+            kernels->percent(scoring->raw[i], scored[i], -1, range.high + range.low, range.high, scores);
+        else
+            kernels->percent(scoring->raw[i], scored[i], 0, 1, 1, scores);
+        ks_scoring_give(scoring, i, scores);
+    }
+}
+
+static bool hint(const KsWakeUp *wake_up)
+{
+    const KsChange *change = wake_up->change;
+    const KsPodSpec *spec = wake_up->pod->template->spec;
+    bool of_pod = change->kind == KS_POD_PLACED || change->kind == KS_POD_RELEASED;
+    if (of_pod && change->pod->template->spec->namespace != spec->namespace)
+        return false;
+    KS_EACH (spread, spec->spreads)
+        if (spread->hard &&
+            (of_pod ? ks_selector_matches(spread->selector, change->pod->template->spec->labels)
+                    : change->kind == KS_NODE_LABELS || ks_labels_get(change->node->labels, spread->topology_key)))
+            return true;
+    return !spec->spreads.count;
+}
+
+const KsPlugin ks_pod_topology_spread = {
+    .prepare = prepare,
+    .filter = filter,
+    .explain = explain,
+    .score = score,
+    .wakes_on = KS_BIT(KS_POD_PLACED) | KS_BIT(KS_POD_RELEASED) | KS_BIT(KS_NODE_ADDED) | KS_BIT(KS_NODE_REMOVED) |
+                KS_BIT(KS_NODE_LABELS) | KS_BIT(KS_NODE_TAINTS),
+    .hint = hint,
+};

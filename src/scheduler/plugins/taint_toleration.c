@@ -1,0 +1,77 @@
+/* TaintToleration: NoSchedule and NoExecute taints refuse a pod, and PreferNoSchedule ones count against a node. */
+#include "scheduler/plugin.h"
+
+typedef struct {
+    KsVerdicts *tolerated; /* Fetched on meeting the first tainted node. */
+} State;
+
+static bool tolerates(G_GNUC_UNUSED const KsCluster *cluster, KsKey key, const KsNode *node)
+{
+    return !ks_taints_first_untolerated(node->taints, (KsTolerations){key.data, key.count});
+}
+
+static void *prepare(KsCycle *cycle)
+{
+    return ks_cycle_alloc(cycle, sizeof(State));
+}
+
+static uint64_t filter(KsCycle *cycle, void *data, size_t block, uint64_t nodes)
+{
+    State *state = data;
+    if (!(nodes & cycle->table->blocks[block].tainted))
+        return nodes;
+    if (!state->tolerated)
+        state->tolerated =
+            ks_cache_verdicts(cycle->cache, tolerates, KS_LIST_KEY(cycle->spec->tolerations), KS_READS_NODE);
+    return nodes & ks_verdicts_of(state->tolerated, block);
+}
+
+static void explain(KsCycle *cycle, G_GNUC_UNUSED void *state, size_t block, uint64_t refused, KsRefusals *refusals)
+{
+    if (refusals->counts_only && !ks_version_has(cycle->version, KS_SAYS_TAINT_BY_NAME) &&
+        !ks_version_has(cycle->version, KS_SAYS_TAINT_NOT_TOLERATED)) {
+        ks_refuse(refusals, KS_UNRESOLVABLE, (KsReason){.kind = KS_REASON_TAINT}, refused);
+        return;
+    }
+    KS_EACH_BIT (lane, refused) {
+        const KsTaint *taint =
+            ks_taints_first_untolerated(ks_cycle_node(cycle, block, lane)->taints, cycle->spec->tolerations);
+        ks_refuse(refusals, KS_UNRESOLVABLE, (KsReason){KS_REASON_TAINT, taint->key, taint->value}, KS_BIT(lane));
+    }
+}
+
+static void score(KsCycle *cycle, KsScoring *scoring)
+{
+    bool any = false;
+    KS_EACH (set, scoring->sets)
+        any |= (set->nodes & cycle->table->blocks[set->block].soft_tainted) != 0;
+    if (!any) {
+        ks_scoring_give_all(scoring, 100);
+        return;
+    }
+    ks_scoring_zero_raw(scoring);
+    for (size_t i = 0; i < scoring->sets.count; i++) {
+        KsNodeSet set = scoring->sets.items[i];
+        KS_EACH_BIT (lane, set.nodes & cycle->table->blocks[set.block].soft_tainted)
+            KS_EACH (taint, ks_cycle_node(cycle, set.block, lane)->taints)
+                scoring->raw[i][lane] +=
+                    taint->effect == KS_PREFER_NO_SCHEDULE && !ks_tolerations_find(cycle->spec->tolerations, taint);
+    }
+    ks_scoring_give_normalised(scoring, true);
+}
+
+static bool hint(const KsWakeUp *wake_up)
+{
+    KsTolerations tolerations = wake_up->pod->template->spec->tolerations;
+    return !ks_taints_first_untolerated(wake_up->change->node->taints, tolerations) &&
+           (!wake_up->before || ks_taints_first_untolerated(wake_up->before->taints, tolerations));
+}
+
+const KsPlugin ks_taint_toleration = {
+    .prepare = prepare,
+    .filter = filter,
+    .explain = explain,
+    .score = score,
+    .wakes_on = KS_BIT(KS_NODE_ADDED) | KS_BIT(KS_NODE_TAINTS),
+    .hint = hint,
+};

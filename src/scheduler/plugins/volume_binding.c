@@ -1,0 +1,207 @@
+/* VolumeBinding: a bound claim's volume must reach the node, and a delayed claim must find a volume there or be able to
+ * have one made. A volume that is found is bound at once, where Kubernetes leaves that to its controller. */
+#include "scheduler/plugins/volume_binding.h"
+
+#include "scheduler/plugin.h"
+
+typedef struct {
+    KsVerdicts **reach; /* For bound claims, in order, up to the first whose volume is missing. */
+    size_t reach_count;
+    bool volume_missing;
+    KsClaims delayed;
+    KsVerdicts **allowed; /* For each delayed claim, if nothing but its class's topology can stand in the way. */
+} State;
+
+typedef enum { CAN_BIND, NO_VOLUME, NO_STORAGE } Prospect;
+
+static bool within(G_GNUC_UNUSED const KsCluster *cluster, KsKey key, const KsNode *node)
+{
+    return ks_node_terms_match((KsNodeTerms){key.data, key.count}, node->labels, NULL);
+}
+
+/* The smallest request first. */
+static KsClaims delayed_claims(const KsCluster *cluster, const KsPod *pod, KsClaim **room)
+{
+    size_t count = 0;
+    KS_EACH (claim, pod->claims) {
+        if (!ks_claim_is_delayed(cluster, *claim))
+            continue;
+        size_t place = count++;
+        for (; place && room[place - 1]->spec.size > (*claim)->spec.size; place--)
+            room[place] = room[place - 1];
+        room[place] = *claim;
+    }
+    return (KsClaims){room, count};
+}
+
+static bool has_capacity(const KsStorageClass *class, const KsClaim *claim, const KsNode *node)
+{
+    KS_EACH (capacity, class->capacities)
+        if (capacity->largest_volume >= claim->spec.size && ks_selector_matches(capacity->nodes, node->labels))
+            return true;
+    return !class->tracks_capacity;
+}
+
+static Prospect prospect_on(const KsCluster *cluster, KsClaims delayed, const KsNode *node)
+{
+    KS_EACH (claim, delayed)
+        if ((*claim)->spec.selected_node && (*claim)->spec.selected_node != node->name)
+            return NO_VOLUME;
+    g_autoptr(GPtrArray) taken = delayed.count > 1 ? g_ptr_array_new() : NULL;
+    KS_EACH (claim, delayed) {
+        KsVolume *volume = (*claim)->spec.selected_node ? NULL : ks_claim_match(cluster, *claim, node, taken);
+        const KsStorageClass *class = ks_claim_class(cluster, *claim);
+        if (volume && taken)
+            g_ptr_array_add(taken, volume);
+        if (volume)
+            continue;
+        if (class->driver == ks_no_provisioner || !ks_node_terms_match(class->allowed_topologies, node->labels, NULL))
+            return NO_VOLUME;
+        if (!has_capacity(class, *claim, node))
+            return NO_STORAGE;
+    }
+    return CAN_BIND;
+}
+
+static bool is_unusable(KsCycle *cycle)
+{
+    KS_EACH (each, cycle->pod->claims) {
+        const KsClaim *claim = *each;
+        KsReasonKind missing = claim->ephemeral ? KS_REASON_EPHEMERAL_CLAIM_MISSING : KS_REASON_CLAIM_MISSING;
+        if (claim->exists && !claim->spec.lost && !claim->spec.deleting)
+            continue;
+        KsReasonKind kind = !claim->exists     ? missing
+                            : claim->spec.lost ? KS_REASON_CLAIM_LOST
+                                               : KS_REASON_CLAIM_DELETING;
+        ks_cycle_reject(cycle, (KsReason){kind, claim->spec.name, claim->spec.volume_name});
+        return true;
+    }
+    KS_EACH (claim, cycle->pod->claims)
+        if (!(*claim)->spec.bound && !ks_claim_is_delayed(cycle->cluster, *claim)) {
+            ks_cycle_reject(cycle, (KsReason){KS_REASON_UNBOUND_IMMEDIATE, (*claim)->spec.name, NULL});
+            return true;
+        }
+    return false;
+}
+
+static KsVerdicts **allowed_nodes(KsCycle *cycle, KsClaims delayed)
+{
+    KsVerdicts **allowed = ks_cycle_alloc(cycle, delayed.count * sizeof *allowed);
+    for (size_t i = 0; i < delayed.count; i++) {
+        const KsClaim *claim = delayed.items[i];
+        const KsStorageClass *class = ks_claim_class(cycle->cluster, claim);
+        if (claim->spec.selected_node || class->driver == ks_no_provisioner || class->tracks_capacity ||
+            ks_claim_match(cycle->cluster, claim, NULL, NULL))
+            return NULL;
+        allowed[i] = ks_cache_verdicts(cycle->cache, within, KS_LIST_KEY(class->allowed_topologies), KS_READS_NODE);
+    }
+    return allowed;
+}
+
+static void *prepare(KsCycle *cycle)
+{
+    KsClaims claims = cycle->pod->claims;
+    if (!claims.count || is_unusable(cycle))
+        return NULL;
+    State *state = ks_cycle_alloc(cycle, sizeof *state);
+    state->reach = ks_cycle_alloc(cycle, claims.count * sizeof *state->reach);
+    KS_EACH (claim, claims) {
+        const KsVolume *volume = (*claim)->volume;
+        state->volume_missing |= (*claim)->spec.bound && !volume;
+        if (volume && volume->spec.affinity.count && !state->volume_missing)
+            state->reach[state->reach_count++] =
+                ks_cache_verdicts(cycle->cache, within, KS_LIST_KEY(volume->spec.affinity), KS_READS_NODE);
+    }
+    state->delayed =
+        delayed_claims(cycle->cluster, cycle->pod, ks_cycle_alloc(cycle, claims.count * sizeof(KsClaim *)));
+    state->allowed = allowed_nodes(cycle, state->delayed);
+    return state;
+}
+
+static uint64_t within_all(KsVerdicts **rules, size_t count, size_t block, uint64_t nodes)
+{
+    for (size_t i = 0; i < count; i++)
+        nodes &= ks_verdicts_of(rules[i], block);
+    return nodes;
+}
+
+static uint64_t with_prospect(KsCycle *cycle, const State *state, size_t block, uint64_t nodes, Prospect wanted)
+{
+    if (state->allowed) {
+        uint64_t allowed = within_all(state->allowed, state->delayed.count, block, nodes);
+        return wanted == CAN_BIND ? allowed : wanted == NO_VOLUME ? nodes & ~allowed : 0;
+    }
+    KS_EACH_BIT (lane, nodes)
+        if (prospect_on(cycle->cluster, state->delayed, ks_cycle_node(cycle, block, lane)) != wanted)
+            nodes &= ~KS_BIT(lane);
+    return nodes;
+}
+
+static uint64_t filter(KsCycle *cycle, void *data, size_t block, uint64_t nodes)
+{
+    const State *state = data;
+    return state->volume_missing ? 0
+                                 : with_prospect(cycle, state, block,
+                                                 within_all(state->reach, state->reach_count, block, nodes), CAN_BIND);
+}
+
+static void explain(KsCycle *cycle, void *data, size_t block, uint64_t refused, KsRefusals *refusals)
+{
+    const State *state = data;
+    uint64_t reached = within_all(state->reach, state->reach_count, block, refused);
+    ks_refuse(refusals, KS_UNRESOLVABLE, (KsReason){.kind = KS_REASON_VOLUME_AFFINITY}, refused & ~reached);
+    ks_refuse(refusals, KS_UNRESOLVABLE, (KsReason){.kind = KS_REASON_NO_VOLUME_TO_BIND},
+              with_prospect(cycle, state, block, refused, NO_VOLUME));
+    ks_refuse(refusals, KS_UNRESOLVABLE, (KsReason){.kind = KS_REASON_NO_STORAGE},
+              with_prospect(cycle, state, block, refused, NO_STORAGE));
+    ks_refuse(refusals, KS_UNRESOLVABLE, (KsReason){.kind = KS_REASON_BOUND_TO_NOTHING},
+              state->volume_missing ? reached : 0);
+}
+
+size_t ks_volume_binding_reserve(KsCluster *cluster, const KsPod *pod)
+{
+    g_autofree KsClaim **room = g_new(KsClaim *, pod->claims.count);
+    KsClaims delayed = delayed_claims(cluster, pod, room);
+    KS_EACH (claim, delayed) {
+        if ((*claim)->spec.selected_node || (*claim)->spec.bound)
+            continue;
+        KsVolume *volume = ks_claim_match(cluster, *claim, pod->node, NULL);
+        if (volume)
+            ks_claim_bind(cluster, *claim, volume);
+        else
+            ks_claim_select_node(cluster, *claim, pod->node);
+    }
+    return delayed.count;
+}
+
+KsVolumesProgress ks_volume_binding_progress(const KsPod *pod)
+{
+    KsVolumesProgress progress = KS_VOLUMES_BOUND;
+    KS_EACH (each, pod->claims) {
+        const KsClaim *claim = *each;
+        bool on_course = claim->volume ? ks_node_terms_match(claim->volume->spec.affinity, pod->node->labels, NULL)
+                                       : claim->spec.selected_node == pod->node->name;
+        if (!on_course || !ks_node_exists(pod->node))
+            return KS_VOLUMES_FAILED;
+        if (!claim->volume)
+            progress = KS_VOLUMES_AWAITED;
+    }
+    return progress;
+}
+
+/* Kubernetes wakes every such pod for any new volume. One that was made for a claim can help only that claim's pods,
+ * which its binding wakes. */
+static bool hint(const KsWakeUp *wake_up)
+{
+    const KsChange *change = wake_up->change;
+    return change->kind != KS_VOLUME_CHANGED || (change->volume->exists && !change->volume->spec.claim_name);
+}
+
+const KsPlugin ks_volume_binding = {
+    .prepare = prepare,
+    .filter = filter,
+    .explain = explain,
+    .wakes_on = KS_BIT(KS_NODE_ADDED) | KS_BIT(KS_NODE_LABELS) | KS_BIT(KS_VOLUME_CHANGED) | KS_BIT(KS_CLAIM_CHANGED) |
+                KS_BIT(KS_CLASSES_CHANGED),
+    .hint = hint,
+};

@@ -1,0 +1,291 @@
+#include "scheduler/queue.h"
+
+#include "scheduler/pod_heap.h"
+
+#define FLUSH_PERIOD (30 * KS_SECOND)
+
+struct KsQueue {
+    KsCluster *cluster;
+    KsCycle *cycle;
+    KsQueueOwner owner;
+    KsPodHeap active, backing_off;
+    GPtrArray *parked;
+    KsQueued *spare;
+    KsLoop flush;
+    KsTime longest_parked, busy_until, watched_from;
+    uint32_t watched;
+};
+
+static void activate(KsQueue *queue, KsQueued *entry)
+{
+    entry->state = KS_QUEUED_ACTIVE;
+    ks_pod_heap_push(&queue->active, 0, entry);
+    queue->owner.has_work(queue->owner.context);
+}
+
+static void end_delay(void *queue, void *entry)
+{
+    activate(queue, entry);
+}
+
+static void delay(KsQueue *queue, KsQueued *entry, KsTime until)
+{
+    entry->state = KS_QUEUED_DELAYED;
+    entry->timer = ks_clock_add(queue->cluster->clock, until, KS_PHASE_BIND, end_delay, queue, entry);
+}
+
+/* Backoff is tested, and flushed, on whole seconds. */
+static KsTime backoff_end(const KsQueue *queue, KsTime since, uint32_t failures)
+{
+    const KsSchedulerSpec *spec = &queue->cluster->scenario->scheduler;
+    KsTime length = spec->initial_backoff;
+    for (; failures > 1 && length > 0 && length < spec->max_backoff; failures--)
+        length *= 2;
+    return (since + MIN(length, spec->max_backoff)) / KS_SECOND * KS_SECOND + KS_SECOND;
+}
+
+static KsTime next_retry(const KsQueue *queue, const KsQueued *entry)
+{
+    return ks_loop_round_up(&queue->flush, entry->since + queue->longest_parked + KS_MILLISECOND);
+}
+
+static void count_retries(const KsQueue *queue, KsQueued *entry, KsTime before)
+{
+    KsTime first = next_retry(queue, entry), period = queue->longest_parked + FLUSH_PERIOD;
+    if (first >= before)
+        return;
+    KsTime more = (before - KS_MILLISECOND - first) / period;
+    entry->since = entry->pod->scheduler_last_attempt = first + more * period;
+    entry->failures += (uint32_t)more + 1;
+    ks_report_add(entry->report, (uint64_t)more + 1, entry->since);
+}
+
+static void unpark(KsQueue *queue, KsQueued *entry)
+{
+    KsParkedGroup *group = entry->group;
+    if (entry->next)
+        entry->next->previous = entry->previous;
+    *(entry->previous ? &entry->previous->next : &group->first) = entry->next;
+    if (!group->first) {
+        ((KsParkedGroup *)queue->parked->pdata[queue->parked->len - 1])->index = group->index;
+        g_ptr_array_remove_index_fast(queue->parked, group->index);
+    }
+}
+
+static void release(KsQueue *queue, KsQueued *entry)
+{
+    unpark(queue, entry);
+    KsTime end = backoff_end(queue, entry->since, entry->failures);
+    if (end <= ks_now(queue->cluster) || entry->since < 0) {
+        activate(queue, entry);
+    } else if (ks_version_has(queue->cycle->version, KS_POPS_FROM_BACKOFF)) {
+        entry->state = KS_QUEUED_ACTIVE;
+        ks_pod_heap_push(&queue->backing_off, end, entry);
+        queue->owner.has_work(queue->owner.context);
+    } else {
+        delay(queue, entry, end);
+    }
+}
+
+void ks_queue_wake(KsQueue *queue, KsQueued *entry)
+{
+    count_retries(queue, entry, ks_loop_next(&queue->flush));
+    release(queue, entry);
+}
+
+void ks_queue_wake_group(KsQueue *queue, KsParkedGroup *group)
+{
+    while (group->first)
+        ks_queue_wake(queue, group->first);
+}
+
+/* The first retry that could go differently, or that someone wants to see. */
+static KsTime next_real_retry(const KsQueue *queue, const KsQueued *entry)
+{
+    KsTime first = next_retry(queue, entry), period = queue->longest_parked + FLUSH_PERIOD;
+    if (entry->version != queue->cluster->version)
+        return first;
+    if (entry->pod->serial != queue->watched)
+        return KS_NEVER;
+    return first + (MAX(queue->watched_from - first, 0) + period - KS_MILLISECOND) / period * period;
+}
+
+static KsTime flush(void *context)
+{
+    KsQueue *queue = context;
+    KsTime now = ks_now(queue->cluster), due = KS_NEVER;
+    for (size_t i = queue->parked->len; i-- > 0;)
+        for (KsQueued *entry = ((KsParkedGroup *)queue->parked->pdata[i])->first, *next; entry; entry = next) {
+            next = entry->next;
+            count_retries(queue, entry, now);
+            if (next_retry(queue, entry) == now)
+                release(queue, entry);
+            else
+                due = MIN(due, next_real_retry(queue, entry));
+        }
+    queue->owner.work(queue->owner.context);
+    return queue->busy_until > now ? now : due;
+}
+
+/* What the warm start could not place is pending from 0 s, as if it were new. */
+static void end_warm_start(void *context, G_GNUC_UNUSED void *subject)
+{
+    KsQueue *queue = context;
+    KS_EACH_PTR (KsPod, pod, queue->cluster->unscheduled) {
+        KsQueued *entry = pod->scheduler_entry;
+        if (entry && entry->state == KS_QUEUED_PARKED) {
+            unpark(queue, entry);
+            *entry = (KsQueued){.pod = pod};
+            activate(queue, entry);
+        }
+    }
+}
+
+KsQueue *ks_queue_new(KsCycle *cycle, KsQueueOwner owner)
+{
+    KsQueue *queue = g_new(KsQueue, 1);
+    *queue = (KsQueue){.cluster = cycle->cluster,
+                       .cycle = cycle,
+                       .owner = owner,
+                       .parked = g_ptr_array_new(),
+                       .longest_parked = (ks_version_has(cycle->version, KS_FLUSHES_EACH_MINUTE) ? 1 : 5) * KS_MINUTE,
+                       .watched = UINT32_MAX};
+    ks_loop_init(&queue->flush, cycle->cluster->clock, FLUSH_PERIOD, KS_PHASE_LOOP_QUEUE_FLUSH, flush, queue);
+    ks_clock_add(cycle->cluster->clock, 0, KS_PHASE_SCENARIO, end_warm_start, queue, NULL);
+    return queue;
+}
+
+void ks_queue_free(KsQueue *queue)
+{
+    ks_pod_heap_clear(&queue->active);
+    ks_pod_heap_clear(&queue->backing_off);
+    g_ptr_array_unref(queue->parked);
+    g_free(queue);
+}
+
+void ks_queue_add(KsQueue *queue, KsPod *pod)
+{
+    KsQueued *entry = queue->spare ? queue->spare : KS_NEW(queue->cluster->arena, KsQueued);
+    queue->spare = entry->next;
+    *entry = (KsQueued){.pod = pod, .since = MAX(ks_now(queue->cluster), 0)};
+    pod->scheduler_entry = entry;
+    if (pod->input && ks_warming(queue->cluster))
+        delay(queue, entry, 0);
+    else
+        activate(queue, entry);
+}
+
+static void recycle(KsQueue *queue, KsQueued *entry)
+{
+    entry->next = queue->spare;
+    queue->spare = entry;
+}
+
+void ks_queue_remove(KsQueue *queue, KsPod *pod)
+{
+    KsQueued *entry = g_steal_pointer(&pod->scheduler_entry);
+    if (!entry)
+        return;
+    if (entry->state == KS_QUEUED_PARKED) {
+        count_retries(queue, entry, ks_loop_next(&queue->flush));
+        unpark(queue, entry);
+    }
+    ks_clock_cancel(queue->cluster->clock, &entry->timer);
+    entry->pod = NULL;
+    /* One that is in a heap stays there until it comes to the top. */
+    if (entry->state != KS_QUEUED_ACTIVE)
+        recycle(queue, entry);
+}
+
+bool ks_queue_has_next(const KsQueue *queue)
+{
+    return queue->active.count || queue->backing_off.count;
+}
+
+KsQueued *ks_queue_take(KsQueue *queue)
+{
+    while (ks_queue_has_next(queue)) {
+        bool expired = queue->backing_off.count && queue->backing_off.items[0].rank <= ks_now(queue->cluster);
+        KsQueued *entry = ks_pod_heap_pop(expired || !queue->active.count ? &queue->backing_off : &queue->active);
+        if (!entry->pod) {
+            recycle(queue, entry);
+        } else if (expired) {
+            ks_pod_heap_push(&queue->active, 0, entry);
+        } else {
+            entry->state = KS_QUEUED_TAKEN;
+            return entry;
+        }
+    }
+    return NULL;
+}
+
+static KsParkedGroup *group_for(KsQueue *queue, const KsPod *pod, uint32_t rejectors)
+{
+    KsPlan *plan = ks_cycle_plan(queue->cycle, pod->template);
+    KsParkedGroup *group = plan->parked;
+    while (group && (group->rejectors != rejectors || group->pinned != (pod->pinned != NULL)))
+        group = group->next_of_template;
+    if (!group) {
+        group = KS_NEW(queue->cluster->arena, KsParkedGroup);
+        *group = (KsParkedGroup){.rejectors = rejectors, .pinned = pod->pinned, .next_of_template = plan->parked};
+        plan->parked = group;
+    }
+    if (!group->first) {
+        group->index = queue->parked->len;
+        g_ptr_array_add(queue->parked, group);
+    }
+    return group;
+}
+
+void ks_queue_park(KsQueue *queue, KsQueued *entry, uint32_t rejectors)
+{
+    KsParkedGroup *group = group_for(queue, entry->pod, rejectors);
+    entry->state = KS_QUEUED_PARKED;
+    entry->since = ks_now(queue->cluster);
+    entry->failures++;
+    entry->errors = 0;
+    entry->group = group;
+    entry->previous = NULL;
+    entry->next = group->first;
+    if (group->first)
+        group->first->previous = entry;
+    group->first = entry;
+    ks_loop_wake_at(&queue->flush, next_real_retry(queue, entry));
+}
+
+void ks_queue_retry(KsQueue *queue, KsQueued *entry)
+{
+    entry->since = MAX(ks_now(queue->cluster), 0);
+    delay(queue, entry, backoff_end(queue, entry->since, ++entry->errors));
+}
+
+const GPtrArray *ks_queue_parked(const KsQueue *queue)
+{
+    return queue->parked;
+}
+
+void ks_queue_cluster_changed(KsQueue *queue)
+{
+    if (queue->parked->len)
+        ks_loop_wake(&queue->flush);
+}
+
+void ks_queue_busy_until(KsQueue *queue, KsTime time)
+{
+    queue->busy_until = time;
+    ks_loop_wake(&queue->flush);
+}
+
+void ks_queue_really_retry(KsQueue *queue, uint32_t pod, KsTime from)
+{
+    queue->watched = pod;
+    queue->watched_from = from;
+    ks_queue_cluster_changed(queue);
+}
+
+void ks_queue_settle(KsQueue *queue)
+{
+    KS_EACH_PTR (KsParkedGroup, group, queue->parked)
+        for (KsQueued *entry = group->first; entry; entry = entry->next)
+            count_retries(queue, entry, ks_loop_next(&queue->flush));
+}

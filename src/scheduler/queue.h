@@ -1,0 +1,69 @@
+/* The scheduling queue: active pods, pods that are backing off, and pods parked until something could help them. */
+#pragma once
+
+#include "engine/loop.h"
+#include "scheduler/cycle.h"
+
+typedef struct KsQueue KsQueue;
+
+typedef enum {
+    KS_QUEUED_ACTIVE,
+    KS_QUEUED_DELAYED,
+    KS_QUEUED_PARKED,
+    KS_QUEUED_TAKEN,
+    KS_QUEUED_AWAITING_VOLUMES
+} KsQueuedState;
+
+/* A pod's place in the scheduler, from its creation until it is bound. */
+typedef struct KsQueued {
+    KsPod *pod; /* NULL once the pod has gone. */
+    KsQueuedState state;
+    uint32_t failures, errors;
+    KsTime since;     /* When it entered the queue, last failed, or began to await its volumes. */
+    uint64_t version; /* The cluster's, when it last failed. */
+    KsReport *report; /* Of that failure. */
+    KsEventId timer;
+    struct KsParkedGroup *group;
+    struct KsQueued *next, *previous;
+} KsQueued;
+
+/* Parked pods that the same changes would wake. */
+typedef struct KsParkedGroup {
+    uint32_t rejectors, index;
+    bool pinned;
+    KsQueued *first;
+    struct KsParkedGroup *next_of_template;
+} KsParkedGroup;
+
+typedef struct {
+    void (*has_work)(void *context); /* May be called from a subscriber. */
+    void (*work)(void *context);     /* Makes attempts at once. */
+    void *context;
+} KsQueueOwner;
+
+KsQueue *ks_queue_new(KsCycle *cycle, KsQueueOwner owner);
+void ks_queue_free(KsQueue *queue);
+
+void ks_queue_add(KsQueue *queue, KsPod *pod);
+/* When the pod is bound or gone. Accepts one that is not queued. */
+void ks_queue_remove(KsQueue *queue, KsPod *pod);
+bool ks_queue_has_next(const KsQueue *queue);
+/* The next pod to attempt, or NULL. */
+KsQueued *ks_queue_take(KsQueue *queue);
+/* After a failed attempt. */
+void ks_queue_park(KsQueue *queue, KsQueued *entry, uint32_t rejectors);
+/* After a failed binding. */
+void ks_queue_retry(KsQueue *queue, KsQueued *entry);
+
+/* The groups that have pods. Waking one moves the last into its place. */
+const GPtrArray *ks_queue_parked(const KsQueue *queue);
+void ks_queue_wake(KsQueue *queue, KsQueued *entry);
+void ks_queue_wake_group(KsQueue *queue, KsParkedGroup *group);
+
+/* A parked pod is retried every few minutes. While nothing changes each retry would fail as the last did, so those are
+ * counted and not made. These say when that does not hold. */
+void ks_queue_cluster_changed(KsQueue *queue);
+void ks_queue_busy_until(KsQueue *queue, KsTime time);
+void ks_queue_really_retry(KsQueue *queue, uint32_t pod, KsTime from);
+/* Counts the skipped retries of every pod. */
+void ks_queue_settle(KsQueue *queue);

@@ -1,0 +1,232 @@
+#include "scheduler/scheduler.h"
+
+#include "scheduler/attempt.h"
+#include "scheduler/binder.h"
+#include "scheduler/wake_ups.h"
+
+#include <string.h>
+
+enum { LONGEST_EVENT = 1024, CALLS_PER_VICTIM = 2 };
+
+struct KsScheduler {
+    KsCluster *cluster;
+    KsCache *cache;
+    KsCycle *cycle;
+    KsDecider decider;
+    KsQueue *queue;
+    KsBinder *binder;
+    KsWakeUps *wake_ups;
+    KsStream *ties;
+    size_t start;
+    KsEventId next_turn;
+    KsTime busy_until;
+    struct {
+        uint32_t pod;
+        KsTime from;
+        KsWatchFn *call;
+        void *context;
+    } watch;
+};
+
+static KsSym preempted_message(KsCluster *cluster, const KsPod *preemptor, const KsNode *node)
+{
+    const KsVersion *version = &cluster->scenario->version;
+    KsSym namespace = preemptor->template->spec->namespace;
+    if (ks_version_has(version, KS_SAYS_PREEMPTOR_NAME))
+        return ks_intern_printf(cluster->arena, "Preempted by %s/%s on node %s", namespace, preemptor->name,
+                                node->name);
+    /* Pods have no UID here, so the name stands in for it. */
+    if (ks_version_has(version, KS_SAYS_PREEMPTOR_UID))
+        return ks_intern_printf(cluster->arena, "Preempted by pod %s/%s on node %s", namespace, preemptor->name,
+                                node->name);
+    return ks_intern_printf(cluster->arena, "Preempted by a pod on node %s", node->name);
+}
+
+static void preempt(KsScheduler *scheduler, KsPod *pod, KsNode *node)
+{
+    KsCluster *cluster = scheduler->cluster;
+    KS_EACH_PTR (KsPod, victim, scheduler->decider.victims) {
+        ks_report_pod(cluster, victim, KS_NORMAL, "Preempted", preempted_message(cluster, pod, node));
+        ks_pod_preempt(cluster, victim, pod);
+    }
+    ks_binder_call_api(scheduler->binder, CALLS_PER_VICTIM * scheduler->decider.victims->len);
+    for (size_t i = node->nominees ? node->nominees->len : 0; i-- > 0;)
+        if (((KsPod *)node->nominees->pdata[i])->priority < pod->priority)
+            ks_pod_nominate(cluster, node->nominees->pdata[i], NULL);
+}
+
+static KsSym event_text(KsArena *arena, KsSym message)
+{
+    return strlen(message) > LONGEST_EVENT ? ks_intern_printf(arena, "%.*s ...", LONGEST_EVENT - 4, message) : message;
+}
+
+static void fail(KsScheduler *scheduler, KsQueued *entry, const KsDecision *decision)
+{
+    KsCluster *cluster = scheduler->cluster;
+    KsPod *pod = entry->pod;
+    bool news = !entry->report || pod->message != decision->message || pod->nominated != decision->node;
+    entry->version = cluster->version;
+    if (decision->outcome == KS_OUTCOME_PREEMPTING)
+        preempt(scheduler, pod, decision->node);
+    ks_pod_nominate(cluster, pod, decision->node);
+    ks_pod_set_unschedulable(cluster, pod, decision->message);
+    if (news)
+        entry->report =
+            ks_report_pod(cluster, pod, KS_WARNING, "FailedScheduling", event_text(cluster->arena, decision->message));
+    else
+        ks_report_add(entry->report, 1, ks_now(cluster));
+    ks_queue_park(scheduler->queue, entry, decision->rejectors);
+    /* Unlike a binding, the patch to a pod's status is sent before the next pod is taken. */
+    KsTime sent = news ? ks_binder_call_api(scheduler->binder, 1) : 0;
+    if (news && sent > ks_now(cluster)) {
+        scheduler->busy_until = sent;
+        ks_queue_busy_until(scheduler->queue, sent);
+    }
+}
+
+static KsDecision decide(KsScheduler *scheduler, const KsPod *pod)
+{
+    KsDecideOptions options = {.start = scheduler->start, .ties = scheduler->ties};
+    if (!scheduler->watch.call || pod->serial != scheduler->watch.pod ||
+        ks_now(scheduler->cluster) < scheduler->watch.from)
+        return ks_decide(&scheduler->decider, pod, options);
+    KsDecision decision;
+    const KsAttempt *attempt = ks_decide_aloud(&scheduler->decider, pod, options, &decision);
+    KsWatchFn *call = scheduler->watch.call;
+    ks_scheduler_watch(scheduler, UINT32_MAX, KS_NEVER, NULL, scheduler->watch.context);
+    call(scheduler->watch.context, attempt);
+    return decision;
+}
+
+static void attempt(KsScheduler *scheduler, KsQueued *entry)
+{
+    KsDecision decision = decide(scheduler, entry->pod);
+    entry->pod->scheduler_last_attempt = ks_now(scheduler->cluster);
+    if (decision.outcome == KS_OUTCOME_SCHEDULED) {
+        scheduler->start = decision.next_start;
+        ks_binder_start(scheduler->binder, entry, decision.node);
+    } else {
+        fail(scheduler, entry, &decision);
+    }
+}
+
+static void work(void *context);
+
+static void take_turn(void *context, G_GNUC_UNUSED void *subject)
+{
+    ((KsScheduler *)context)->next_turn = 0;
+    work(context);
+}
+
+static void has_work(void *context)
+{
+    KsScheduler *scheduler = context;
+    KsCluster *cluster = scheduler->cluster;
+    if (!scheduler->next_turn)
+        scheduler->next_turn = ks_clock_add(cluster->clock, MAX(ks_now(cluster), scheduler->busy_until),
+                                            KS_PHASE_SCHEDULE, take_turn, scheduler, NULL);
+}
+
+/* Stops at the first attempt that changes anything, so that the change is delivered before the next. */
+static void work(void *context)
+{
+    KsScheduler *scheduler = context;
+    KsCluster *cluster = scheduler->cluster;
+    ks_clock_cancel(cluster->clock, &scheduler->next_turn);
+    for (KsQueued *entry; !cluster->changes.count && scheduler->busy_until <= ks_now(cluster) &&
+                          (entry = ks_queue_take(scheduler->queue));)
+        attempt(scheduler, entry);
+    if (ks_queue_has_next(scheduler->queue))
+        has_work(scheduler);
+}
+
+static void on_pod(void *context, const KsChange *change)
+{
+    KsScheduler *scheduler = context;
+    KsPod *pod = change->pod;
+    if (change->kind != KS_POD_CREATED) {
+        ks_queue_remove(scheduler->queue, pod);
+        return;
+    }
+    if (pod->node || !ks_pod_is_active(pod))
+        return;
+    const KsProfile *profile = ks_cycle_plan(scheduler->cycle, pod->template)->profile;
+    if (profile && (!pod->template->spec->gates.count || profile->disabled[KS_PLUGIN_SCHEDULING_GATES]))
+        ks_queue_add(scheduler->queue, pod);
+}
+
+KsScheduler *ks_scheduler_new(KsCluster *cluster, KsSchedulerOptions options)
+{
+    KsScheduler *scheduler = g_new(KsScheduler, 1);
+    const KsKernels *kernels = options.vectors == KS_VECTORS_BEST ? ks_best_kernels() : &ks_baseline_kernels;
+    *scheduler = (KsScheduler){.cluster = cluster,
+                               .cache = ks_cache_new(cluster, kernels, options.uncached),
+                               .ties = ks_random_stream(cluster->random, "scheduler", NULL),
+                               .busy_until = KS_WARM_START};
+    scheduler->cycle = ks_cycle_new(cluster, scheduler->cache);
+    ks_decider_init(&scheduler->decider, scheduler->cycle);
+    scheduler->queue = ks_queue_new(scheduler->cycle, (KsQueueOwner){has_work, work, scheduler});
+    ks_cluster_subscribe(
+        cluster, KS_BIT(KS_POD_CREATED) | KS_BIT(KS_POD_TERMINATING) | KS_BIT(KS_POD_FINISHED) | KS_BIT(KS_POD_REMOVED),
+        on_pod, scheduler);
+    scheduler->binder = ks_binder_new(scheduler->cycle, scheduler->queue);
+    scheduler->wake_ups = ks_wake_ups_new(cluster, scheduler->queue);
+    return scheduler;
+}
+
+void ks_scheduler_free(KsScheduler *scheduler)
+{
+    if (!scheduler)
+        return;
+    ks_wake_ups_free(scheduler->wake_ups);
+    ks_binder_free(scheduler->binder);
+    ks_queue_free(scheduler->queue);
+    ks_decider_clear(&scheduler->decider);
+    ks_cycle_free(scheduler->cycle);
+    ks_cache_free(scheduler->cache);
+    g_free(scheduler);
+}
+
+void ks_scheduler_settle(KsScheduler *scheduler)
+{
+    ks_queue_settle(scheduler->queue);
+}
+
+bool ks_scheduler_fits(KsScheduler *scheduler, const KsPod *pod, const KsNode *node, KsRefusal *refusal)
+{
+    ks_cycle_begin(scheduler->cycle, pod);
+    return ks_cycle_check(scheduler->cycle, node, false, refusal);
+}
+
+KsNode *ks_scheduler_find(KsScheduler *scheduler, const KsPod *pod, uint32_t from, KsAllowedFn *allowed, void *context)
+{
+    const KsNodeTable *table = &scheduler->cluster->table;
+    size_t blocks = table->block_count, block = from / KS_BLOCK < blocks ? from / KS_BLOCK : 0;
+    uint64_t earlier = block == from / KS_BLOCK ? ks_slot_bit(from) - 1 : 0;
+    ks_cycle_begin(scheduler->cycle, pod);
+    /* The first block comes twice: from `from` on, and at last the part before it. */
+    for (size_t i = 0; blocks && i <= blocks; i++, block = block + 1 == blocks ? 0 : block + 1) {
+        uint64_t nodes = table->blocks[block].present & (i == 0 ? ~earlier : i == blocks ? earlier : UINT64_MAX);
+        if (nodes && allowed)
+            nodes &= allowed(context, block);
+        nodes = ks_cycle_filter(scheduler->cycle, block, nodes, NULL);
+        if (nodes)
+            return ks_cycle_node(scheduler->cycle, block, (size_t)__builtin_ctzll(nodes));
+    }
+    return NULL;
+}
+
+void ks_scheduler_watch(KsScheduler *scheduler, uint32_t pod, KsTime from, KsWatchFn *watch, void *context)
+{
+    scheduler->watch.pod = pod;
+    scheduler->watch.from = from;
+    scheduler->watch.call = watch;
+    scheduler->watch.context = context;
+    ks_queue_really_retry(scheduler->queue, pod, from);
+}
+
+const KsAttempt *ks_scheduler_examine(KsScheduler *scheduler, KsPod *pod)
+{
+    KsDecision decision;
+    return ks_decide_aloud(&scheduler->decider, pod, (KsDecideOptions){.everywhere = true}, &decision);
+}

@@ -1,0 +1,111 @@
+#include "scheduler/scoring.h"
+
+#include "scheduler/plugin.h"
+
+#include <string.h>
+
+void ks_scoring_clear(KsScoring *scoring)
+{
+    g_free(scoring->raw);
+    g_free(scoring->totals);
+}
+
+static void record(const KsScoring *scoring, size_t set, size_t lane, int16_t score)
+{
+    KsNodeVerdict *verdict = &scoring->verdicts[scoring->sets.items[set].block * KS_BLOCK + lane];
+    verdict->scored = true;
+    verdict->scores[scoring->plugin] = scoring->weight * score;
+    verdict->score += verdict->scores[scoring->plugin];
+}
+
+void ks_scoring_give(KsScoring *scoring, size_t set, const int16_t scores[KS_BLOCK])
+{
+    scoring->kernels->add_weighted(scores, scoring->weight, scoring->totals[set]);
+    if (scoring->verdicts)
+        KS_EACH_BIT (lane, scoring->sets.items[set].nodes)
+            record(scoring, set, lane, scores[lane]);
+}
+
+/* The same score for all changes no choice, so it is only recorded. */
+void ks_scoring_give_all(KsScoring *scoring, int16_t score)
+{
+    for (size_t set = 0; scoring->verdicts && set < scoring->sets.count; set++)
+        KS_EACH_BIT (lane, scoring->sets.items[set].nodes)
+            record(scoring, set, lane, score);
+}
+
+void ks_scoring_give_cached(KsScoring *scoring, KsScores *scores)
+{
+    for (size_t set = 0; set < scoring->sets.count; set++)
+        ks_scoring_give(scoring, set, ks_scores_of(scores, scoring->sets.items[set].block));
+}
+
+void ks_scoring_zero_raw(KsScoring *scoring)
+{
+    memset(scoring->raw, 0, scoring->sets.count * sizeof *scoring->raw);
+}
+
+static KsRange range_of(const KsScoring *scoring, KsBlockValues *values)
+{
+    KsRange range = {INT32_MAX, INT32_MIN};
+    for (size_t set = 0; set < scoring->sets.count; set++)
+        scoring->kernels->widen(values[set], scoring->sets.items[set].nodes, &range);
+    return range;
+}
+
+KsRange ks_scoring_raw_range(const KsScoring *scoring)
+{
+    return range_of(scoring, scoring->raw);
+}
+
+void ks_scoring_give_normalised(KsScoring *scoring, bool reversed)
+{
+    int32_t highest = MAX(ks_scoring_raw_range(scoring).high, 1);
+    for (size_t set = 0; set < scoring->sets.count; set++) {
+        int16_t scores[KS_BLOCK];
+        scoring->kernels->percent(scoring->raw[set], scoring->sets.items[set].nodes, 1, 0, highest, scores);
+        for (size_t lane = 0; reversed && lane < KS_BLOCK; lane++)
+            scores[lane] = (int16_t)(100 - scores[lane]);
+        ks_scoring_give(scoring, set, scores);
+    }
+}
+
+static KsNode *pick_best(const KsScoring *scoring, KsCycle *cycle, KsStream *ties)
+{
+    int32_t best = range_of(scoring, scoring->totals).high;
+    uint64_t *tied = ks_cycle_alloc(cycle, scoring->sets.count * sizeof *tied);
+    uint32_t count = 0;
+    for (size_t set = 0; set < scoring->sets.count; set++) {
+        tied[set] = scoring->sets.items[set].nodes & ~scoring->kernels->at_most(scoring->totals[set], best - 1);
+        count += (uint32_t)__builtin_popcountll(tied[set]);
+    }
+    uint32_t chosen = ties ? ks_stream_below(ties, count) : 0;
+    size_t set = 0;
+    for (; chosen >= (uint32_t)__builtin_popcountll(tied[set]); set++)
+        chosen -= (uint32_t)__builtin_popcountll(tied[set]);
+    for (; chosen; chosen--)
+        tied[set] &= tied[set] - 1;
+    return ks_cycle_node(cycle, scoring->sets.items[set].block, (size_t)__builtin_ctzll(tied[set]));
+}
+
+KsNode *ks_scoring_choose(KsScoring *scoring, KsCycle *cycle, KsNodeSets sets, KsStream *ties, KsNodeVerdict *verdicts)
+{
+    if (sets.count == 1 && __builtin_popcountll(sets.items[0].nodes) == 1)
+        return ks_cycle_node(cycle, sets.items[0].block, (size_t)__builtin_ctzll(sets.items[0].nodes));
+    if (scoring->capacity < sets.count) {
+        scoring->capacity = sets.count * 2;
+        scoring->raw = g_renew(KsBlockValues, scoring->raw, scoring->capacity);
+        scoring->totals = g_renew(KsBlockValues, scoring->totals, scoring->capacity);
+    }
+    scoring->sets = sets;
+    scoring->kernels = cycle->cache->kernels;
+    scoring->verdicts = verdicts;
+    memset(scoring->totals, 0, sets.count * sizeof *scoring->totals);
+    for (KsPluginId id = 0; id < KS_PLUGIN_COUNT; id++) {
+        scoring->plugin = id;
+        scoring->weight = cycle->profile->weights[id];
+        if (scoring->weight > 0 && ks_plugins[id] && ks_plugins[id]->score)
+            ks_plugins[id]->score(cycle, scoring);
+    }
+    return pick_best(scoring, cycle, ties);
+}

@@ -1,0 +1,174 @@
+#include "scheduler/search.h"
+
+enum { FEWEST_SOUGHT = 100, LOWEST_PERCENTAGE = 5 };
+
+void ks_search_clear(KsSearch *search)
+{
+    g_free(search->blocks);
+    g_free(search->sets);
+}
+
+static size_t nodes_sought(const KsProfile *profile, size_t count)
+{
+    bool scores = false;
+    for (size_t id = 0; id < KS_PLUGIN_COUNT; id++)
+        scores |= profile->weights[id] > 0;
+    if (!scores)
+        return 1;
+    int64_t percentage =
+        profile->percentage_of_nodes ? profile->percentage_of_nodes : MAX(LOWEST_PERCENTAGE, 50 - (int64_t)count / 125);
+    return MAX(FEWEST_SOUGHT, count * (size_t)percentage / 100);
+}
+
+static KsSearchBlock *open_block(KsSearch *search, KsCycle *cycle, size_t block, uint64_t nodes)
+{
+    KsSearchBlock *state = &search->blocks[block];
+    if (state->search != search->serial) {
+        *state = (KsSearchBlock){.search = search->serial};
+        search->sets[search->found.count++].block = block;
+    }
+    state->feasible |= ks_cycle_filter_with_nominees(cycle, block, nodes, NULL);
+    return state;
+}
+
+static KsSearchBlock *whole_block(KsSearch *search, KsCycle *cycle, size_t block)
+{
+    KsSearchBlock *state = &search->blocks[block];
+    return state->search == search->serial ? state
+                                           : open_block(search, cycle, block, cycle->table->blocks[block].present);
+}
+
+static void keep(KsSearch *search, KsSearchBlock *state, uint64_t nodes)
+{
+    search->found_count += (size_t)__builtin_popcountll(state->feasible & nodes & ~state->kept);
+    state->examined |= nodes;
+    state->kept |= state->feasible & nodes;
+}
+
+static void search_one(KsSearch *search, KsCycle *cycle, const KsNode *node)
+{
+    keep(search, open_block(search, cycle, node->slot / KS_BLOCK, ks_slot_bit(node->slot)), ks_slot_bit(node->slot));
+}
+
+static size_t search_named(KsSearch *search, KsCycle *cycle)
+{
+    size_t processed = 0;
+    for (size_t i = 0; i < cycle->names.count; i++) {
+        const KsNode *node = ks_node_find(cycle->cluster, cycle->names.items[i]);
+        if (node && ks_node_exists(node)) {
+            search_one(search, cycle, node);
+            processed++;
+        }
+    }
+    return processed;
+}
+
+/* Takes every feasible node, unless there are more than are sought. */
+static bool search_all(KsSearch *search, KsCycle *cycle, size_t sought)
+{
+    size_t feasible = 0;
+    for (size_t block = 0; block < cycle->table->block_count && feasible <= sought; block++)
+        feasible += (size_t)__builtin_popcountll(whole_block(search, cycle, block)->feasible);
+    for (size_t block = 0; block < cycle->table->block_count && feasible <= sought; block++)
+        keep(search, &search->blocks[block], cycle->table->blocks[block].present);
+    return feasible <= sought;
+}
+
+static size_t run_at(KsSlotRuns runs, size_t position)
+{
+    size_t low = 0, high = runs.count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(runs.items[middle].position <= position ? &low : &high) = middle;
+    }
+    return low;
+}
+
+/* Stops on meeting one feasible node more than is sought. Returns how many nodes came before that one. */
+static size_t search_in_order(KsSearch *search, KsCycle *cycle, size_t start, size_t sought)
+{
+    KsSlotRuns runs = ks_table_order(cycle->table);
+    size_t total = cycle->table->count, processed = 0, index = run_at(runs, start);
+    /* Where few nodes fit, the order makes no difference, and whole blocks are much quicker than short runs. */
+    size_t try_all_at = 4 * sought;
+    for (size_t skip = start - runs.items[index].position; processed < total; skip = 0) {
+        KsSlotRun run = runs.items[index];
+        size_t count = MIN(run.count - skip, total - processed);
+        uint64_t nodes = UINT64_MAX >> (KS_BLOCK - count) << (run.first + skip) % KS_BLOCK;
+        KsSearchBlock *state = whole_block(search, cycle, run.first / KS_BLOCK);
+        uint64_t extra = state->feasible & nodes;
+        if (extra && search->found_count + count > sought) {
+            for (size_t room = sought - search->found_count; room && extra; room--)
+                extra &= extra - 1;
+            if (extra) {
+                nodes &= (extra & -extra) - 1;
+                keep(search, state, nodes);
+                return processed + (size_t)__builtin_popcountll(nodes);
+            }
+        }
+        keep(search, state, nodes);
+        processed += count;
+        index = index + 1 == runs.count ? 0 : index + 1;
+        if (processed >= try_all_at) {
+            try_all_at = SIZE_MAX;
+            if (search_all(search, cycle, sought))
+                break;
+        }
+    }
+    return total;
+}
+
+static void restart(KsSearch *search, size_t block_count)
+{
+    if (search->capacity < block_count) {
+        g_free(search->blocks);
+        search->capacity = block_count;
+        search->blocks = g_new0(KsSearchBlock, block_count);
+        search->sets = g_renew(KsNodeSet, search->sets, block_count);
+    }
+    search->serial++;
+    search->found = (KsNodeSets){search->sets, 0};
+    search->found_count = 0;
+}
+
+static size_t search_afresh(KsSearch *search, KsCycle *cycle, size_t start, bool everywhere)
+{
+    size_t total = cycle->table->count, sought = everywhere ? total : nodes_sought(cycle->profile, total);
+    restart(search, cycle->table->block_count);
+    if (cycle->narrowed)
+        return search_named(search, cycle);
+    if (sought < total)
+        return search_in_order(search, cycle, start % total, sought);
+    search_all(search, cycle, total);
+    return total;
+}
+
+void ks_search(KsSearch *search, KsCycle *cycle, size_t start, bool everywhere)
+{
+    restart(search, cycle->table->block_count);
+    search->next_start = start;
+    if (cycle->rejected || !cycle->table->count)
+        return;
+    if (cycle->pod->nominated && !everywhere)
+        search_one(search, cycle, cycle->pod->nominated);
+    if (!search->found_count)
+        search->next_start = (start + search_afresh(search, cycle, start, everywhere)) % cycle->table->count;
+    size_t count = 0;
+    for (size_t i = 0; i < search->found.count; i++) {
+        size_t block = search->sets[i].block;
+        if (search->blocks[block].kept)
+            search->sets[count++] = (KsNodeSet){block, search->blocks[block].kept};
+    }
+    search->found.count = count;
+}
+
+bool ks_search_examined(const KsSearch *search, uint32_t slot)
+{
+    const KsSearchBlock *state = &search->blocks[slot / KS_BLOCK];
+    return state->search == search->serial && (state->examined & ks_slot_bit(slot));
+}
+
+bool ks_search_kept(const KsSearch *search, uint32_t slot)
+{
+    return ks_search_examined(search, slot) && (search->blocks[slot / KS_BLOCK].kept & ks_slot_bit(slot));
+}

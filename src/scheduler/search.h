@@ -1,0 +1,33 @@
+/* Finding the nodes that can take a pod, in the scheduler's order, until there are enough to choose from. */
+#pragma once
+
+#include "scheduler/cycle.h"
+
+typedef struct {
+    size_t block;
+    uint64_t nodes;
+} KsNodeSet;
+typedef KS_LIST(KsNodeSet) KsNodeSets;
+
+typedef struct {
+    uint64_t search; /* The rest is of this search. */
+    uint64_t feasible, examined, kept;
+} KsSearchBlock;
+
+typedef struct {
+    KsNodeSets found;
+    size_t found_count;
+    size_t next_start;
+
+    /* The rest is for search.c alone. */
+    uint64_t serial;
+    KsSearchBlock *blocks;
+    KsNodeSet *sets;
+    size_t capacity;
+} KsSearch;
+
+void ks_search_clear(KsSearch *search);
+/* Begins at that position in the order. With `everywhere`, neither samples nor tries the nominated node first. */
+void ks_search(KsSearch *search, KsCycle *cycle, size_t start, bool everywhere);
+bool ks_search_examined(const KsSearch *search, uint32_t slot);
+bool ks_search_kept(const KsSearch *search, uint32_t slot);

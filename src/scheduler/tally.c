@@ -1,0 +1,299 @@
+#include "scheduler/tally.h"
+
+#include <string.h>
+
+/* A label such as the zone has so few domains that a set of nodes for each beats looking at every node. */
+enum { FEW_DOMAINS = 8, MOST_TALLIES = 128, MOST_DOMAIN_LISTS = 64 };
+
+typedef struct {
+    uint64_t seen, labelled;
+    uint64_t members[FEW_DOMAINS];
+    int32_t domains[KS_BLOCK]; /* Domain 0 is that of nodes without the label. */
+} TopologyBlock;
+
+struct KsTopology {
+    KsSym key;
+    GHashTable *ids;
+    size_t domain_count, block_count;
+    TopologyBlock *blocks;
+    uint64_t node_changes;
+    GArray *met; /* By domain: the last count that met it. */
+    uint64_t counting;
+};
+
+struct KsTally {
+    KsShelved shelved;
+    KsCache *cache;
+    const KsQuery *query;
+    KsTopology *topology;
+    KsCountedNodes nodes;
+    KsTerminating terminating;
+    uint64_t seen, node_edits;
+    int64_t total;
+    int32_t *counts; /* By domain, or by slot where each node is its own. */
+    size_t size, capacity;
+};
+
+typedef struct {
+    KsShelved shelved;
+    uint64_t node_changes;
+    GArray *domains;
+} DomainList;
+
+static void free_topology(void *data)
+{
+    KsTopology *topology = data;
+    g_hash_table_unref(topology->ids);
+    g_array_unref(topology->met);
+    g_free(topology->blocks);
+    g_free(topology);
+}
+
+static void free_tally(void *tally)
+{
+    g_free(((KsTally *)tally)->counts);
+    g_free(tally);
+}
+
+static void free_domain_list(void *list)
+{
+    g_array_unref(((DomainList *)list)->domains);
+    g_free(list);
+}
+
+void ks_tallies_init(KsCache *cache)
+{
+    cache->topologies = g_hash_table_new_full(NULL, NULL, NULL, free_topology);
+    ks_shelf_init(&cache->tallies, sizeof(KsTally), free_tally);
+    ks_shelf_init(&cache->domains, sizeof(DomainList), free_domain_list);
+}
+
+void ks_tallies_clear(KsCache *cache)
+{
+    g_hash_table_unref(cache->topologies);
+    ks_shelf_clear(&cache->tallies);
+    ks_shelf_clear(&cache->domains);
+}
+
+static bool has_few_domains(const KsTopology *topology)
+{
+    return topology->key && topology->domain_count <= FEW_DOMAINS;
+}
+
+static int32_t domain_of(KsTopology *topology, const KsNode *node)
+{
+    KsSym value = node ? ks_labels_get(node->labels, topology->key) : NULL;
+    if (!value)
+        return 0;
+    void *id = g_hash_table_lookup(topology->ids, value);
+    if (!id) {
+        id = GSIZE_TO_POINTER(topology->domain_count++);
+        g_hash_table_insert(topology->ids, (void *)value, id);
+    }
+    return GPOINTER_TO_INT(id);
+}
+
+static void relabel(KsTopology *topology, TopologyBlock *block, size_t lane, const KsNode *node)
+{
+    int32_t old = block->domains[lane], domain = domain_of(topology, node);
+    if (old < FEW_DOMAINS)
+        block->members[old] &= ~KS_BIT(lane);
+    if (domain < FEW_DOMAINS)
+        block->members[domain] |= KS_BIT(lane);
+    block->domains[lane] = domain;
+    block->labelled = domain ? block->labelled | KS_BIT(lane) : block->labelled & ~KS_BIT(lane);
+}
+
+static void catch_up_topology(KsTopology *topology, const KsNodeTable *table)
+{
+    if (topology->block_count < table->block_count) {
+        topology->blocks = g_renew(TopologyBlock, topology->blocks, table->block_count);
+        for (; topology->block_count < table->block_count; topology->block_count++)
+            topology->blocks[topology->block_count] = (TopologyBlock){0};
+    }
+    for (size_t i = 0; i < table->block_count; i++) {
+        TopologyBlock *block = &topology->blocks[i];
+        KS_EACH_BIT (lane, ks_block_log_catch_up(&table->blocks[i].node_log, &block->seen))
+            relabel(topology, block, lane, table->nodes[i * KS_BLOCK + lane]);
+    }
+    g_array_set_size(topology->met, topology->domain_count);
+    topology->node_changes = table->node_changes;
+}
+
+KsTopology *ks_topology(KsCache *cache, KsSym key)
+{
+    KsTopology *topology = g_hash_table_lookup(cache->topologies, key);
+    if (!topology) {
+        topology = g_new(KsTopology, 1);
+        *topology = (KsTopology){.key = key,
+                                 .ids = g_hash_table_new(NULL, NULL),
+                                 .domain_count = 1,
+                                 .met = g_array_new(false, true, sizeof(uint64_t))};
+        g_hash_table_insert(cache->topologies, (void *)key, topology);
+    }
+    if (key && topology->node_changes != cache->cluster->table.node_changes)
+        catch_up_topology(topology, &cache->cluster->table);
+    return topology;
+}
+
+uint64_t ks_topology_labelled(const KsTopology *topology, size_t block)
+{
+    return topology->key ? topology->blocks[block].labelled : UINT64_MAX;
+}
+
+void ks_topology_begin_count(KsTopology *topology)
+{
+    topology->counting++;
+}
+
+static bool meet(KsTopology *topology, int32_t domain, GArray *list)
+{
+    uint64_t *met = &g_array_index(topology->met, uint64_t, domain);
+    if (*met == topology->counting)
+        return false;
+    *met = topology->counting;
+    if (list)
+        g_array_append_val(list, domain);
+    return true;
+}
+
+static size_t meet_all(KsTopology *topology, size_t block, uint64_t nodes, GArray *list)
+{
+    const TopologyBlock *kept = &topology->blocks[block];
+    size_t count = 0;
+    if (has_few_domains(topology))
+        for (size_t domain = 0; domain < topology->domain_count; domain++)
+            count += (kept->members[domain] & nodes) && meet(topology, (int32_t)domain, list);
+    else
+        KS_EACH_BIT (lane, nodes)
+            count += meet(topology, kept->domains[lane], list);
+    return count;
+}
+
+size_t ks_topology_count(KsTopology *topology, size_t block, uint64_t nodes)
+{
+    return topology->key ? meet_all(topology, block, nodes, NULL) : (size_t)__builtin_popcountll(nodes);
+}
+
+static void count_pod(KsTally *tally, KsQueryChange change)
+{
+    const KsCluster *cluster = tally->cache->cluster;
+    const KsTopology *topology = tally->topology;
+    size_t domain =
+        topology->key ? (size_t)topology->blocks[change.slot / KS_BLOCK].domains[change.slot % KS_BLOCK] : change.slot;
+    if ((topology->key && !domain) || (change.terminating && tally->terminating == KS_SKIP_TERMINATING))
+        return;
+    if (tally->nodes.rule &&
+        !tally->nodes.rule(cluster, (KsKey){.data = tally->nodes.data}, cluster->table.nodes[change.slot]))
+        return;
+    tally->counts[domain] += change.step;
+    tally->total += change.step;
+}
+
+static void recount(KsTally *tally)
+{
+    KS_EACH_PTR (KsTemplate, template, tally->query->templates)
+        for (const KsPod *pod = template->placed ? template->pods : NULL; pod; pod = pod->next_of_template)
+            if (pod->counts)
+                count_pod(tally, (KsQueryChange){pod->node->slot, 1, pod->terminating != KS_NEVER});
+}
+
+static void resize(KsTally *tally, size_t size)
+{
+    if (tally->capacity < size) {
+        tally->capacity = size + size / 8;
+        tally->counts = g_renew(int32_t, tally->counts, tally->capacity);
+    }
+    if (tally->size < size)
+        memset(tally->counts + tally->size, 0, (size - tally->size) * sizeof *tally->counts);
+    tally->size = size;
+}
+
+KsTally *ks_tally(KsCache *cache, const KsQuery *query, KsTopology *topology, KsCountedNodes nodes,
+                  KsTerminating terminating)
+{
+    const KsNodeTable *table = &cache->cluster->table;
+    KsShelfKey key = {(void (*)(void))nodes.rule, {nodes.data, terminating, NULL}, {query, topology}};
+    bool fresh;
+    KsTally *tally = ks_shelf_get(cache, &cache->tallies, &key, MOST_TALLIES, &fresh);
+    uint64_t changes = query ? query->changes : 0;
+    fresh |= tally->node_edits != table->node_edits || changes - tally->seen > KS_QUERY_LOG_LENGTH;
+    if (fresh)
+        *tally = (KsTally){tally->shelved,
+                           cache,
+                           query,
+                           topology,
+                           nodes,
+                           terminating,
+                           changes,
+                           table->node_edits,
+                           .counts = tally->counts,
+                           .capacity = tally->capacity};
+    resize(tally, topology->key ? topology->domain_count : table->block_count * KS_BLOCK);
+    if (query && fresh)
+        recount(tally);
+    for (; query && tally->seen < changes; tally->seen++)
+        count_pod(tally, query->log[tally->seen % KS_QUERY_LOG_LENGTH]);
+    return tally;
+}
+
+int64_t ks_tally_total(const KsTally *tally)
+{
+    return tally->total;
+}
+
+const int32_t *ks_tally_counts(const KsTally *tally, size_t block, int32_t buffer[KS_BLOCK])
+{
+    if (!tally->topology->key)
+        return tally->counts + block * KS_BLOCK;
+    tally->cache->kernels->gather(tally->counts, tally->topology->blocks[block].domains, buffer);
+    return buffer;
+}
+
+uint64_t ks_tally_at_most(const KsTally *tally, size_t block, int32_t limit)
+{
+    const KsTopology *topology = tally->topology;
+    if (limit >= tally->total)
+        return UINT64_MAX;
+    if (!has_few_domains(topology)) {
+        int32_t buffer[KS_BLOCK];
+        return tally->cache->kernels->at_most(ks_tally_counts(tally, block, buffer), limit);
+    }
+    uint64_t nodes = 0;
+    for (size_t domain = 0; domain < topology->domain_count; domain++)
+        nodes |= tally->counts[domain] <= limit ? topology->blocks[block].members[domain] : 0;
+    return nodes;
+}
+
+static const GArray *counted_domains(const KsTally *tally)
+{
+    KsCache *cache = tally->cache;
+    const KsNodeTable *table = &cache->cluster->table;
+    KsShelfKey key = {(void (*)(void))tally->nodes.rule, {.data = tally->nodes.data}, {tally->topology}};
+    bool fresh;
+    DomainList *list = ks_shelf_get(cache, &cache->domains, &key, MOST_DOMAIN_LISTS, &fresh);
+    if (!fresh && list->node_changes == table->node_changes)
+        return list->domains;
+    list->domains = list->domains ? g_array_set_size(list->domains, 0) : g_array_new(false, false, sizeof(int32_t));
+    list->node_changes = table->node_changes;
+    KsVerdicts *counted =
+        tally->nodes.rule ? ks_cache_verdicts(cache, tally->nodes.rule, key.key, KS_READS_NODE) : NULL;
+    ks_topology_begin_count(tally->topology);
+    for (size_t block = 0; block < table->block_count; block++) {
+        uint64_t nodes = table->blocks[block].present & ks_topology_labelled(tally->topology, block);
+        meet_all(tally->topology, block, counted ? nodes & ks_verdicts_of(counted, block) : nodes, list->domains);
+    }
+    return list->domains;
+}
+
+int32_t ks_tally_lowest(const KsTally *tally, size_t *domain_count)
+{
+    const GArray *domains = counted_domains(tally);
+    *domain_count = domains->len;
+    if (tally->total < domains->len)
+        return 0;
+    int32_t lowest = (int32_t)tally->total;
+    for (size_t i = 0; i < domains->len && lowest; i++)
+        lowest = MIN(lowest, tally->counts[g_array_index(domains, int32_t, i)]);
+    return lowest;
+}

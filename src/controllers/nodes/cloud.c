@@ -74,7 +74,7 @@ static size_t zone_index(const KsNode *node)
 
 static Group *record_of(KsCloud *cloud, const KsGroup *group)
 {
-    Group *record = ks_record(cloud->cluster, cloud->groups, group->serial, sizeof(Group));
+    Group *record = ks_side_record(cloud->cluster, cloud->groups, group->serial, sizeof(Group));
     if (!record->in_zone)
         record->in_zone = KS_NEW_ARRAY(cloud->cluster->arena, int32_t, zones_of(group).count + 1);
     return record;
@@ -190,7 +190,7 @@ static KsLaunches grow_to_target(KsCloud *cloud, KsGroup *group)
 
 KsLaunchFailure ks_cloud_shortfall(const KsCloud *cloud, const KsGroup *group)
 {
-    const Group *record = ks_record_find(cloud->groups, group->serial);
+    const Group *record = ks_side_record_find(cloud->groups, group->serial);
     return record && lacking(group) > 0 ? record->shortfall : (KsLaunchFailure){0};
 }
 

@@ -23,7 +23,7 @@ struct KsCloud {
 
 static inline KsMachine *ks_cloud_machine(KsCloud *cloud, const KsNode *node)
 {
-    return ks_record(cloud->cluster, cloud->machines, node->serial, sizeof(KsMachine));
+    return ks_side_record(cloud->cluster, cloud->machines, node->serial, sizeof(KsMachine));
 }
 
 /* cloud.c */

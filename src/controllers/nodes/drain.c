@@ -43,7 +43,7 @@ static void step(void *context, void *subject);
 
 static KsDrain **drains_on(KsDrains *drains, const KsNode *node)
 {
-    return &((NodeDrains *)ks_record(drains->cluster, drains->nodes, node->serial, sizeof(NodeDrains)))->first;
+    return &((NodeDrains *)ks_side_record(drains->cluster, drains->nodes, node->serial, sizeof(NodeDrains)))->first;
 }
 
 static void step_by(KsDrain *drain, KsTime time)
@@ -279,7 +279,7 @@ static void notice_pod(void *context, const KsChange *change)
     for (size_t i = 0; i < MIN(count, G_N_ELEMENTS(budgets)); i++)
         wake_sleepers(drains, budgets[i]);
 
-    const NodeDrains *on_node = change->node ? ks_record_find(drains->nodes, change->node->serial) : NULL;
+    const NodeDrains *on_node = change->node ? ks_side_record_find(drains->nodes, change->node->serial) : NULL;
     for (KsDrain *drain = on_node ? on_node->first : NULL; drain; drain = drain->next_on_node) {
         if (change->kind == KS_POD_PLACED && drain->options.follows_arrivals)
             enlist(drain, change->pod);

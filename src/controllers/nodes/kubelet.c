@@ -55,7 +55,7 @@ static KsTime pull_images(KsKubelets *kubelets, const KsPod *pod)
     KsTime now = ks_now(cluster), all_done = now, own_done = KS_NEVER;
     if (delay->kind == KS_DELAY_FIXED && !delay->a)
         return now;
-    Images *images = ks_record(cluster, kubelets->images, pod->node->serial, sizeof(Images));
+    Images *images = ks_side_record(cluster, kubelets->images, pod->node->serial, sizeof(Images));
     KS_EACH (container, pod->template->spec->containers) {
         const void *image = container->image ? (const void *)container->image : pod->workload;
         const Pull *pull = find_pull(images, image);

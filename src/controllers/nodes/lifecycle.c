@@ -26,7 +26,7 @@ struct KsLifecycle {
 
 static Health *health_of(KsLifecycle *lifecycle, const KsNode *node)
 {
-    return ks_record(lifecycle->cluster, lifecycle->health, node->serial, sizeof(Health));
+    return ks_side_record(lifecycle->cluster, lifecycle->health, node->serial, sizeof(Health));
 }
 
 /* Kubelets are out of phase with each other. Fibonacci hashing spreads names that differ only in a digit. */

@@ -34,7 +34,7 @@ bool ks_node_out_of_service(const KsCluster *cluster, const KsNode *node)
 
 static Suspect *suspect_of(KsPodGc *gc, const KsNode *node)
 {
-    return ks_record(gc->cluster, gc->suspects, node->serial, sizeof(Suspect));
+    return ks_side_record(gc->cluster, gc->suspects, node->serial, sizeof(Suspect));
 }
 
 static void collect(KsCluster *cluster, const KsNode *node, bool only_terminating, const char *reason)

@@ -4,13 +4,13 @@
 #include "model/cluster.h"
 
 /* NULL if there is none yet. */
-static inline void *ks_record_find(const GPtrArray *records, uint32_t serial)
+static inline void *ks_side_record_find(const GPtrArray *records, uint32_t serial)
 {
     return serial < records->len ? records->pdata[serial] : NULL;
 }
 
 /* A record starts as zeros, and stays at its address in the run's arena. */
-static inline void *ks_record(KsCluster *cluster, GPtrArray *records, uint32_t serial, size_t size)
+static inline void *ks_side_record(KsCluster *cluster, GPtrArray *records, uint32_t serial, size_t size)
 {
     if (serial >= records->len)
         g_ptr_array_set_size(records, (int)serial + 1);

@@ -60,7 +60,7 @@ void ks_lift_unready_taints(KsCluster *cluster, KsNode *node, KsEffect effect)
 
 static Member *member_of(KsZoneLimits *limits, const KsNode *node)
 {
-    return ks_record(limits->cluster, limits->members, node->serial, sizeof(Member));
+    return ks_side_record(limits->cluster, limits->members, node->serial, sizeof(Member));
 }
 
 /* A group's new nodes need not carry the region label of its imported ones, so a zone's name alone identifies it. */

@@ -23,12 +23,12 @@ static void sync_link(void *context, void *subject);
 
 static KsLink **links_on(KsAttacher *attacher, const KsNode *node)
 {
-    return &((Links *)ks_record(attacher->cluster, attacher->by_node, node->serial, sizeof(Links)))->first;
+    return &((Links *)ks_side_record(attacher->cluster, attacher->by_node, node->serial, sizeof(Links)))->first;
 }
 
 static KsLink **links_of(KsAttacher *attacher, const KsVolume *volume)
 {
-    return &((Links *)ks_record(attacher->cluster, attacher->by_volume, volume->serial, sizeof(Links)))->first;
+    return &((Links *)ks_side_record(attacher->cluster, attacher->by_volume, volume->serial, sizeof(Links)))->first;
 }
 
 static KsLink *find_link(KsAttacher *attacher, const KsVolume *volume, const KsNode *node)
@@ -403,7 +403,7 @@ static void notice_claim(void *context, const KsChange *change)
 static void notice_node(void *context, const KsChange *change)
 {
     KsAttacher *attacher = context;
-    const Links *links = ks_record_find(attacher->by_node, change->node->serial);
+    const Links *links = ks_side_record_find(attacher->by_node, change->node->serial);
     for (KsLink *link = links ? links->first : NULL; link; link = link->next_on_node)
         wake(attacher, link);
 }

@@ -48,7 +48,8 @@ KsVolumeSite ks_volume_site_of(const KsStorageClass *class, const KsNode *select
     if (class->zoneless)
         return (KsVolumeSite){0};
     /* What needs no attaching, and yet cannot be reached from everywhere, is on the node's own disk. */
-    KsSym hostname = class->attachless ? ks_labels_get(selected->labels, ks_label_hostname) : NULL;
+    KsSym hostname =
+        class->attachless && !class->zones.count ? ks_labels_get(selected->labels, ks_label_hostname) : NULL;
     return hostname ? (KsVolumeSite){ks_label_hostname, hostname, selected->zone} : zone_site(selected);
 }
 

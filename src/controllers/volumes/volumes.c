@@ -1,17 +1,17 @@
 #include "controllers/volumes/volumes.h"
 
 #include "controllers/volumes/attacher.h"
-#include "controllers/volumes/binder.h"
+#include "controllers/volumes/claim_binder.h"
 
 struct KsVolumeControllers {
-    KsBinder *binder;
+    KsClaimBinder *binder;
     KsAttacher *attacher;
 };
 
 KsVolumeControllers *ks_volume_controllers_new(KsCluster *cluster, KsNodeControllers *nodes)
 {
     KsVolumeControllers *controllers = g_new(KsVolumeControllers, 1);
-    controllers->binder = ks_binder_new(cluster, nodes->cloud);
+    controllers->binder = ks_claim_binder_new(cluster, nodes->cloud);
     controllers->attacher = ks_attacher_new(cluster, nodes->cloud, nodes->kubelets);
     return controllers;
 }
@@ -21,6 +21,6 @@ void ks_volume_controllers_free(KsVolumeControllers *controllers)
     if (!controllers)
         return;
     ks_attacher_free(controllers->attacher);
-    ks_binder_free(controllers->binder);
+    ks_claim_binder_free(controllers->binder);
     g_free(controllers);
 }

@@ -1,4 +1,4 @@
-#include "controllers/volumes/binder.h"
+#include "controllers/volumes/claim_binder.h"
 
 #include "controllers/nodes/records.h"
 #include "controllers/nodes/timers.h"
@@ -12,7 +12,7 @@ typedef struct {
     KsVolumeSite site;
 } Progress;
 
-struct KsBinder {
+struct KsClaimBinder {
     KsCluster *cluster;
     KsCloud *cloud;
     KsProvisioner *provisioner;
@@ -24,18 +24,18 @@ struct KsBinder {
 
 static void sync_claim(void *context, void *subject);
 
-static Progress *progress_of(KsBinder *binder, const KsClaim *claim)
+static Progress *progress_of(KsClaimBinder *binder, const KsClaim *claim)
 {
-    return ks_record(binder->cluster, binder->progress, claim->serial, sizeof(Progress));
+    return ks_side_record(binder->cluster, binder->progress, claim->serial, sizeof(Progress));
 }
 
-static void wake(KsBinder *binder, KsClaim *claim)
+static void wake(KsClaimBinder *binder, KsClaim *claim)
 {
     if (claim->exists && (!claim->spec.bound || claim->spec.deleting))
         ks_timer_soon(binder->cluster, &progress_of(binder, claim)->sync, KS_PHASE_VOLUMES, sync_claim, binder, claim);
 }
 
-static void park(KsBinder *binder, KsClaim *claim)
+static void park(KsClaimBinder *binder, KsClaim *claim)
 {
     Progress *progress = progress_of(binder, claim);
     if (!progress->waiting)
@@ -43,7 +43,7 @@ static void park(KsBinder *binder, KsClaim *claim)
     progress->waiting = true;
 }
 
-static void wake_parked(KsBinder *binder)
+static void wake_parked(KsClaimBinder *binder)
 {
     KS_EACH_PTR (KsClaim, claim, binder->waiting) {
         progress_of(binder, claim)->waiting = false;
@@ -54,8 +54,8 @@ static void wake_parked(KsBinder *binder)
 }
 
 G_GNUC_PRINTF(5, 6)
-static void report(KsBinder *binder, const KsClaim *claim, KsSeverity severity, const char *reason, const char *format,
-                   ...)
+static void report(KsClaimBinder *binder, const KsClaim *claim, KsSeverity severity, const char *reason,
+                   const char *format, ...)
 {
     if (ks_warming(binder->cluster))
         return;
@@ -67,14 +67,14 @@ static void report(KsBinder *binder, const KsClaim *claim, KsSeverity severity, 
               ks_intern(binder->cluster->arena, message));
 }
 
-static void stop_provisioning(KsBinder *binder, KsClaim *claim)
+static void stop_provisioning(KsClaimBinder *binder, KsClaim *claim)
 {
     ks_clock_cancel(binder->cluster->clock, &progress_of(binder, claim)->provision);
     if (claim->provisioning)
         ks_claim_set_provisioning(binder->cluster, claim, false);
 }
 
-static bool site_is_down(KsBinder *binder, KsClaim *claim, KsVolumeSite site)
+static bool site_is_down(KsClaimBinder *binder, KsClaim *claim, KsVolumeSite site)
 {
     if (!ks_cloud_zone_failed(binder->cloud, site.zone))
         return false;
@@ -87,7 +87,7 @@ static bool site_is_down(KsBinder *binder, KsClaim *claim, KsVolumeSite site)
 
 static void finish_provisioning(void *context, void *subject)
 {
-    KsBinder *binder = context;
+    KsClaimBinder *binder = context;
     KsClaim *claim = subject;
     KsVolumeSite site = progress_of(binder, claim)->site;
     if (claim->spec.bound || site_is_down(binder, claim, site))
@@ -97,7 +97,7 @@ static void finish_provisioning(void *context, void *subject)
     report(binder, claim, KS_NORMAL, "ProvisioningSucceeded", "Successfully provisioned volume %s", volume->spec.name);
 }
 
-static void provision_at(KsBinder *binder, KsClaim *claim, KsVolumeSite site)
+static void provision_at(KsClaimBinder *binder, KsClaim *claim, KsVolumeSite site)
 {
     KsCluster *cluster = binder->cluster;
     ks_claim_set_provisioning(cluster, claim, true);
@@ -110,7 +110,7 @@ static void provision_at(KsBinder *binder, KsClaim *claim, KsVolumeSite site)
     progress->provision = ks_cluster_after(cluster, delay, KS_PHASE_VOLUMES, finish_provisioning, binder, claim);
 }
 
-static bool can_provision(KsBinder *binder, const KsClaim *claim, const KsStorageClass *class)
+static bool can_provision(KsClaimBinder *binder, const KsClaim *claim, const KsStorageClass *class)
 {
     KsSym name = claim->spec.class_name;
     if (!name || name == ks_empty)
@@ -128,7 +128,7 @@ static bool can_provision(KsBinder *binder, const KsClaim *claim, const KsStorag
     return false;
 }
 
-static void provision(KsBinder *binder, KsClaim *claim)
+static void provision(KsClaimBinder *binder, KsClaim *claim)
 {
     KsCluster *cluster = binder->cluster;
     const KsStorageClass *class = ks_claim_class(cluster, claim);
@@ -167,7 +167,7 @@ static KsVolume *existing_volume(const KsCluster *cluster, const KsClaim *claim)
     return match && (names(match, claim) || !ks_claim_is_delayed(cluster, claim)) ? match : NULL;
 }
 
-static void find_volume(KsBinder *binder, KsClaim *claim)
+static void find_volume(KsClaimBinder *binder, KsClaim *claim)
 {
     KsCluster *cluster = binder->cluster;
     const Progress *progress = progress_of(binder, claim);
@@ -186,7 +186,7 @@ static void find_volume(KsBinder *binder, KsClaim *claim)
                "waiting for first consumer to be created before binding");
 }
 
-static void remove_if_unused(KsBinder *binder, KsClaim *claim)
+static void remove_if_unused(KsClaimBinder *binder, KsClaim *claim)
 {
     stop_provisioning(binder, claim);
     KS_EACH_PTR (const KsPod, pod, claim->users)
@@ -196,7 +196,7 @@ static void remove_if_unused(KsBinder *binder, KsClaim *claim)
 }
 
 /* The input's claims are as the scheduler must first see them, unless the warm start needs them. */
-static bool may_touch(const KsBinder *binder, const KsClaim *claim)
+static bool may_touch(const KsClaimBinder *binder, const KsClaim *claim)
 {
     if (binder->open || !ks_warming(binder->cluster))
         return binder->open;
@@ -208,7 +208,7 @@ static bool may_touch(const KsBinder *binder, const KsClaim *claim)
 
 static void sync_claim(void *context, void *subject)
 {
-    KsBinder *binder = context;
+    KsClaimBinder *binder = context;
     KsClaim *claim = subject;
     if (!claim->exists)
         return;
@@ -222,7 +222,7 @@ static void sync_claim(void *context, void *subject)
 
 static void open_up(void *context, G_GNUC_UNUSED void *subject)
 {
-    KsBinder *binder = context;
+    KsClaimBinder *binder = context;
     binder->open = true;
     wake_parked(binder);
 }
@@ -238,7 +238,7 @@ static void delete_own_claims(void *context, void *subject)
 
 static void notice_pod(void *context, const KsChange *change)
 {
-    KsBinder *binder = context;
+    KsClaimBinder *binder = context;
     bool owns_claim = false;
     KS_EACH (claim, change->pod->claims) {
         owns_claim |= (*claim)->ephemeral;
@@ -249,7 +249,7 @@ static void notice_pod(void *context, const KsChange *change)
         ks_cluster_after(binder->cluster, 0, KS_PHASE_VOLUMES, delete_own_claims, binder->cluster, change->pod);
 }
 
-static void notice_volume(KsBinder *binder, const KsVolume *volume)
+static void notice_volume(KsClaimBinder *binder, const KsVolume *volume)
 {
     if (!volume->exists)
         return;
@@ -261,7 +261,7 @@ static void notice_volume(KsBinder *binder, const KsVolume *volume)
 
 static void notice(void *context, const KsChange *change)
 {
-    KsBinder *binder = context;
+    KsClaimBinder *binder = context;
     if (change->kind == KS_CLAIM_CHANGED)
         wake(binder, change->claim);
     else if (change->kind == KS_VOLUME_CHANGED)
@@ -272,19 +272,19 @@ static void notice(void *context, const KsChange *change)
 
 static void notice_relief(void *context)
 {
-    KsBinder *binder = context;
+    KsClaimBinder *binder = context;
     if (binder->wants_zone)
         wake_parked(binder);
 }
 
-KsBinder *ks_binder_new(KsCluster *cluster, KsCloud *cloud)
+KsClaimBinder *ks_claim_binder_new(KsCluster *cluster, KsCloud *cloud)
 {
-    KsBinder *binder = g_new(KsBinder, 1);
-    *binder = (KsBinder){.cluster = cluster,
-                         .cloud = cloud,
-                         .provisioner = ks_provisioner_new(cluster),
-                         .progress = g_ptr_array_new(),
-                         .waiting = g_ptr_array_new()};
+    KsClaimBinder *binder = g_new(KsClaimBinder, 1);
+    *binder = (KsClaimBinder){.cluster = cluster,
+                              .cloud = cloud,
+                              .provisioner = ks_provisioner_new(cluster),
+                              .progress = g_ptr_array_new(),
+                              .waiting = g_ptr_array_new()};
     ks_cluster_subscribe(cluster, KS_BIT(KS_POD_CREATED) | KS_BIT(KS_POD_FINISHED) | KS_BIT(KS_POD_REMOVED), notice_pod,
                          binder);
     ks_cluster_subscribe(cluster,
@@ -298,7 +298,7 @@ KsBinder *ks_binder_new(KsCluster *cluster, KsCloud *cloud)
     return binder;
 }
 
-void ks_binder_free(KsBinder *binder)
+void ks_claim_binder_free(KsClaimBinder *binder)
 {
     ks_provisioner_free(binder->provisioner);
     g_ptr_array_unref(binder->progress);

@@ -4,7 +4,7 @@
 
 #include "controllers/nodes/cloud.h"
 
-typedef struct KsBinder KsBinder;
+typedef struct KsClaimBinder KsClaimBinder;
 
-KsBinder *ks_binder_new(KsCluster *cluster, KsCloud *cloud);
-void ks_binder_free(KsBinder *binder);
+KsClaimBinder *ks_claim_binder_new(KsCluster *cluster, KsCloud *cloud);
+void ks_claim_binder_free(KsClaimBinder *binder);

@@ -234,11 +234,13 @@ static const GArray *applicable_objects(KsSources *sources, const KsTree *name, 
     return objects;
 }
 
-const KsImported *ks_sources_applied(KsSources *sources, KsReader *reader, const KsTree *include)
+const KsImported *ks_sources_applied(KsSources *sources, KsReader *reader, const KsTree *include,
+                                     const KsImported *cluster)
 {
     if (!check_include(include, reader->error))
         return NULL;
     g_autoptr(KsImporter) importer = ks_importer_new(reader->arena, sources->namespace, true);
+    ks_importer_apply_to(importer, cluster);
     KS_EACH (item, ks_tree_items(include)) {
         const GArray *objects = ks_tree_text(*item) ? applicable_objects(sources, *item, reader->error) : NULL;
         if (!objects && (ks_tree_text(*item) || !ks_importer_add(importer, *item, NULL, reader->error)))

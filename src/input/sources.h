@@ -28,7 +28,8 @@ const KsImport *ks_sources_import(KsSources *sources, const KsTree *include, GEr
 /* The paths of --apply, as an `include`; NULL if there are none. */
 const KsTree *ks_sources_flag_include(const KsSources *sources);
 /* The objects that an event's `include` brings, in the reader's arena. */
-const KsImported *ks_sources_applied(KsSources *sources, KsReader *reader, const KsTree *include);
+const KsImported *ks_sources_applied(KsSources *sources, KsReader *reader, const KsTree *include,
+                                     const KsImported *cluster);
 
 /* The bytes of the CSV file that a scalar of the scenario names, and its path. NULL is failure. */
 GBytes *ks_sources_table(KsSources *sources, KsReader *reader, const KsTree *name, KsSym *path);

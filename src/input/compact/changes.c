@@ -127,7 +127,8 @@ bool ks_lower_apply(KsLowering *lowering, const KsTree *tree, KsEventSpec *event
     if (!ks_read_fields(&lowering->reader, tree, apply_fields, &apply))
         return false;
     const KsImported *applied =
-        apply.include ? ks_sources_applied(lowering->sources, &lowering->reader, apply.include) : &nothing;
+        apply.include ? ks_sources_applied(lowering->sources, &lowering->reader, apply.include, lowering->imported)
+                      : &nothing;
     if (!applied)
         return false;
     ks_notes_add_all(lowering->reader.notes, applied->notes);

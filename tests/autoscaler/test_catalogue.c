@@ -1,0 +1,113 @@
+#include "base/names.h"
+#include "input/catalogue.h"
+#include "support/simulate.h"
+
+#include <glib/gstdio.h>
+#include <math.h>
+
+#define MIB (INT64_C(1) << 20)
+
+static const KsCatalogue built_in;
+
+static KsShape shape_of(KsArena *arena, const KsCatalogue *catalogue, const char *name, KsSym capacity_type)
+{
+    const KsInstanceType *type = ks_catalogue_find(catalogue, name);
+    assert_non_null(type);
+    return ks_instance_type_shape(arena, type, capacity_type);
+}
+
+/* Returns the error's message, or NULL. */
+static const char *amend(KsArena *arena, KsCatalogue *catalogue, const char *text)
+{
+    g_autofree char *path = NULL;
+    g_autoptr(GError) error = NULL;
+    assert_true(g_close(g_file_open_tmp("prices-XXXXXX.csv", &path, NULL), NULL));
+    assert_true(g_file_set_contents(path, text, -1, NULL));
+    ks_catalogue_read(catalogue, arena, path, (KsPosition){"s.yaml", 1}, &error);
+    g_remove(path);
+    return error ? ks_intern(arena, error->message) : NULL;
+}
+
+static void allocatable_is_what_karpenter_publishes(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(KsArena) arena = ks_arena_new(NULL);
+    KsShape shape = shape_of(arena, &built_in, "m5.large", ks_on_demand);
+    assert_int_equal(ks_amounts_get(shape.allocatable, ks_resource_cpu), 1930);
+    assert_int_equal(ks_amounts_get(shape.allocatable, ks_resource_memory), 6903 * MIB);
+    assert_int_equal(ks_amounts_get(shape.allocatable, ks_resource_storage), 17 * 1024 * MIB);
+    assert_int_equal(ks_amounts_get(shape.allocatable, ks_resource_pods), 29);
+    assert_int_equal(ks_amounts_get(shape.capacity, ks_resource_cpu), 2000);
+    assert_int_equal(ks_attach_limits_get(shape.reported_limits, ks_default), 26);
+    shape = shape_of(arena, &built_in, "g4dn.12xlarge", ks_on_demand);
+    assert_int_equal(ks_amounts_get(shape.allocatable, ks_resource_cpu), 47810);
+    assert_int_equal(ks_amounts_get(shape.allocatable, ks_resource_gpu), 4);
+}
+
+static void every_type_has_a_name_of_its_own_and_room_for_pods(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(KsArena) arena = ks_arena_new(NULL);
+    KsInstanceTypes types = ks_catalogue_types(&built_in);
+    size_t unpriced = 0;
+    KS_EACH (type, types) {
+        assert_ptr_equal(ks_catalogue_find(&built_in, type->name), type);
+        KsShape shape = ks_instance_type_shape(arena, type, ks_spot);
+        ks_assert_between(ks_amounts_get(shape.allocatable, ks_resource_memory), type->memory_mib * MIB / 2, type->memory_mib * MIB);
+        unpriced += isnan(shape.price_per_hour) != 0;
+    }
+    assert_int_equal(types.count, 272);
+    assert_int_equal(unpriced, 7);
+}
+
+static void an_unknown_type_gets_the_nearest_names(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GError) error = NULL;
+    assert_null(ks_catalogue_need(&built_in, "m5.xlrage", (KsPosition){"s.yaml", 4}, &error));
+    ks_assert_contains(error->message, "s.yaml:4:");
+    ks_assert_contains(error->message, "\"m5.xlarge\"");
+}
+
+static void a_file_amends_and_adds_types(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(KsArena) arena = ks_arena_new(NULL);
+    KsCatalogue catalogue = {0};
+    assert_null(amend(arena, &catalogue, "\xef\xbb\xbfName;Arch;vCPU;Memory MiB;USD per hour;spot_usd_per_hour\r\n"
+                                         "m5.large;;;;0,25;0,05\r\nx9.huge;ARM64;4;4096;;\r\n"));
+    KsShape amended = shape_of(arena, &catalogue, "m5.large", ks_on_demand);
+    ks_assert_between(amended.price_per_hour, 0.25, 0.25);
+    assert_int_equal(ks_amounts_get(amended.allocatable, ks_resource_pods), 29);
+    ks_assert_between(shape_of(arena, &catalogue, "m5.large", ks_spot).price_per_hour, 0.05, 0.05);
+    KsShape added = shape_of(arena, &catalogue, "x9.huge", ks_on_demand);
+    assert_true(isnan(added.price_per_hour));
+    assert_string_equal(ks_labels_get(added.labels, ks_label_arch), "arm64");
+    assert_int_equal(ks_amounts_get(added.allocatable, ks_resource_pods), 110);
+    assert_int_equal(ks_catalogue_types(&catalogue).count, 273);
+}
+
+static void mistakes_in_a_file_are_named(G_GNUC_UNUSED void **state)
+{
+    static const char *const cases[][2] = {
+        {"name,usd_per_hour\nm5.lrage,1\n", "\"m5.large\""},
+        {"name,price\nm5.large,1\n", "usd_per_hour"},
+        {"name,usd_per_hour\nm5.large,1\nm5.large,2\n", "line 2"},
+        {"name,usd_per_hour\nm5.large,-1\n", ".csv:2:"},
+        {"name,vcpu\nm5.large,1.5\n", "whole number"},
+        {"name,memory_mib\nm5.large,16\n", "from 256"},
+        {"name,arch\nm5.large,sparc\n", "amd64, arm64"},
+        {"name,vcpu\n,2\n", "no name"},
+    };
+    g_autoptr(KsArena) arena = ks_arena_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        ks_assert_contains(amend(arena, &(KsCatalogue){0}, cases[i][0]), cases[i][1]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(allocatable_is_what_karpenter_publishes),
+        cmocka_unit_test(every_type_has_a_name_of_its_own_and_room_for_pods),
+        cmocka_unit_test(an_unknown_type_gets_the_nearest_names),
+        cmocka_unit_test(a_file_amends_and_adds_types),
+        cmocka_unit_test(mistakes_in_a_file_are_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+}

@@ -59,21 +59,23 @@ static bool fix_priority(const KsCluster *cluster, KsPodSpec *spec, KsAdmitMode 
     return true;
 }
 
+static bool has_like(KsTolerations tolerations, const KsToleration *wanted)
+{
+    KS_EACH (toleration, tolerations)
+        if (toleration->key == wanted->key && toleration->value == wanted->value &&
+            toleration->effect == wanted->effect)
+            return true;
+    return false;
+}
+
 void ks_pod_spec_tolerate(KsArena *arena, KsPodSpec *spec, KsTolerations added)
 {
-    g_autofree KsToleration *all = g_new(KsToleration, spec->tolerations.count + added.count);
-    size_t count = 0;
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(KsToleration));
     KS_EACH (own, spec->tolerations)
-        all[count++] = *own;
-    KS_EACH (extra, added) {
-        size_t i = 0;
-        while (i < count &&
-               (all[i].key != extra->key || all[i].value != extra->value || all[i].effect != extra->effect))
-            i++;
-        all[i] = *extra;
-        count += i == count;
-    }
-    spec->tolerations = KS_INTERN_LIST(arena, KsTolerations, all, count);
+        if (!has_like(added, own))
+            g_array_append_vals(all, own, 1);
+    g_array_append_vals(all, added.items, added.count);
+    spec->tolerations = KS_INTERN_LIST(arena, KsTolerations, all->data, all->len);
 }
 
 static bool speaks_of_eviction_by(KsTolerations tolerations, KsSym key)

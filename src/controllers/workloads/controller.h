@@ -55,6 +55,12 @@ static inline const KsWorkloadSpec *ks_spec_of(const KsController *controller)
     return controller->workload->spec;
 }
 
+/* A Deployment that is only implied by pods of several revisions holds still until it is given a new template. */
+static inline bool ks_is_paused(const KsController *controller)
+{
+    return ks_spec_of(controller)->paused && (!ks_spec_of(controller)->absent || controller->revision->number == 1);
+}
+
 /* The structure that has `pointer` as its `member`. */
 #define KS_HOLDER(Type, member, pointer) ((Type *)(void *)((char *)(pointer)-offsetof(Type, member)))
 

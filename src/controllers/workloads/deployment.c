@@ -152,7 +152,8 @@ static void scale(Deployment *deployment, Totals totals)
             resize(deployment, only, wanted(deployment));
     } else if (new_set && deployment->sized_for == wanted(deployment) && available(new_set) == wanted(deployment)) {
         empty_old_sets(deployment);
-    } else if (ks_spec_of(&deployment->controller)->strategy.kind == KS_ROLLING_UPDATE) {
+    } else if (deployment->sized_for != wanted(deployment) &&
+               ks_spec_of(&deployment->controller)->strategy.kind == KS_ROLLING_UPDATE) {
         scale_in_proportion(deployment, most_replicas(deployment) - totals.replicas);
     }
 }
@@ -212,7 +213,7 @@ static void sync_sets(KsTask *task)
     const KsWorkloadSpec *spec = ks_spec_of(task->controller);
     ks_workload_set_desired(task->controller->cluster, task->controller->workload, wanted(deployment));
     Totals totals = add_up(deployment);
-    if (spec->paused) {
+    if (ks_is_paused(task->controller)) {
         scale(deployment, totals);
     } else if (totals.sized_sets && deployment->sized_for != wanted(deployment)) {
         scale(deployment, totals);

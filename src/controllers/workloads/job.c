@@ -107,8 +107,11 @@ static void create_pods(KsJob *job, int32_t count)
     KsController *controller = job->task.controller;
     KsLabel identity[G_N_ELEMENTS(keys)];
     KsPodOrder order = {&job->pods, job->owner, job->revision, .spec = job->pod_spec, .identity.items = identity};
-    for (size_t i = 0; controller->cluster->scenario->selected_identity_keys.count && i < G_N_ELEMENTS(keys); i++)
-        identity[order.identity.count++] = (KsLabel){ks_intern(controller->cluster->arena, keys[i]), job->owner->name};
+    for (size_t i = 0; controller->cluster->scenario->selected_identity_keys.count && i < G_N_ELEMENTS(keys); i++) {
+        KsSym key = ks_intern(controller->cluster->arena, keys[i]);
+        if (!ks_labels_get(job->revision->blueprint.spec->labels, key))
+            identity[order.identity.count++] = (KsLabel){key, job->owner->name};
+    }
     for (; count > 0; count--) {
         order.run_time = next_run_time(job);
         if (!ks_order_pod(controller, &order))
@@ -155,19 +158,14 @@ static void sync_job(KsTask *task)
     }
 }
 
-static KsOwner *make_owner(KsJobs *jobs, KsSym name)
+KsJob *ks_job_start(KsJobs *jobs, KsSym name, KsTime run_time, const KsPodSpec *spec)
 {
     KsOwner *owner = KS_NEW(jobs->controller.cluster->arena, KsOwner);
     *owner = (KsOwner){KS_JOB, name, ks_spec_of(&jobs->controller)->selector};
-    return owner;
-}
-
-KsJob *ks_job_start(KsJobs *jobs, KsSym name, KsTime run_time, const KsPodSpec *spec)
-{
     KsJob *job = g_new(KsJob, 1);
     *job = (KsJob){.pods.task = &job->task,
                    .link.data = job,
-                   .owner = make_owner(jobs, name),
+                   .owner = owner,
                    .spec = &ks_spec_of(&jobs->controller)->job,
                    .revision = jobs->controller.revision,
                    .pod_spec = spec,
@@ -199,16 +197,12 @@ static KsJob *find_job(const KsJobs *jobs, KsSym name)
 void ks_jobs_adopt(KsJobs *jobs, KsSym name, const KsPodInput *input)
 {
     KsJob *job = find_job(jobs, name);
-    if (!job && input->phase >= KS_INPUT_SUCCEEDED) {
-        ks_adopt_pod(&jobs->controller, &(KsPodOrder){.owner = make_owner(jobs, name)}, input);
-        return;
-    }
     if (!job) {
         job = ks_job_start(jobs, name, -1, NULL);
-        job->finished = true;
-        jobs->unfinished--;
+        finish(job);
     }
-    /* A Job that is known only by terminating pods is on its way out. */
+    /* A CronJob's Job is known only by its pods, and is over unless one of them is active. */
+    job->succeeded += ks_spec_of(&jobs->controller)->kind == KS_CRON_JOB && input->phase == KS_INPUT_SUCCEEDED;
     if (job->finished && input->phase < KS_INPUT_SUCCEEDED && !input->terminating) {
         job->finished = false;
         jobs->unfinished++;

@@ -92,7 +92,7 @@ static void refuse(KsController *controller, const KsPodOrder *order, KsSym refu
 KsPod *ks_order_pod(KsController *controller, const KsPodOrder *order)
 {
     KsWorkloads *workloads = controller->workloads;
-    const KsBlueprint *blueprint = order->blueprint ? order->blueprint : &order->revision->blueprint;
+    const KsBlueprint *blueprint = &order->revision->blueprint;
     const KsPodSpec *spec =
         with_identity(controller->cluster, order->spec ? order->spec : blueprint->spec, order->identity);
     const KsAdmitted *admitted = spec == order->revision->blueprint.spec

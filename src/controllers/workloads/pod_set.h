@@ -56,7 +56,6 @@ static inline int32_t ks_pod_set_live(const KsPodSet *set)
 
 /* The active pod that is furthest from available, or NULL. */
 KsPod *ks_pod_set_least_ready(const KsPodSet *set);
-/* `set` may be NULL for a pod that has finished. */
 void ks_pod_set_add(KsWorkloads *workloads, KsPodSet *set, KsPod *pod, const KsRevision *revision);
 /* Brings the pod's standing up to date, and tells its controller if that has changed. */
 void ks_member_review(KsWorkloads *workloads, KsPod *pod);

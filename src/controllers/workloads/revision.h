@@ -31,11 +31,10 @@ typedef struct {
     KsPodSet *set;
     KsOwner *owner; /* NULL for a bare pod. */
     KsRevision *revision;
-    KsSym name;                   /* Else one is made up from the owner's. */
-    const KsPodSpec *spec;        /* In place of the revision's. */
-    const KsBlueprint *blueprint; /* In place of the revision's. */
-    KsLabels identity;            /* In any order. */
-    KsClaims claims;              /* Besides the blueprint's. */
+    KsSym name;            /* Else one is made up from the owner's. */
+    const KsPodSpec *spec; /* In place of the revision's. */
+    KsLabels identity;     /* In any order. */
+    KsClaims claims;       /* Besides the blueprint's. */
     KsSym pinned;
     KsNode *node;
     const KsTime *run_time;
@@ -44,7 +43,7 @@ typedef struct {
 
 /* NULL if admission refuses it, in which case the set's task backs off. */
 KsPod *ks_order_pod(KsController *controller, const KsPodOrder *order);
-/* Takes in a pod of the input. A NULL revision stands for an older one, and a finished pod needs no set. */
+/* Takes in a pod of the input. A NULL revision stands for an older one. */
 KsPod *ks_adopt_pod(KsController *controller, const KsPodOrder *order, const KsPodInput *input);
 
 /* Writes `length` characters that spell the number as Kubernetes' made-up names look. */

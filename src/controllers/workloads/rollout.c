@@ -43,7 +43,7 @@ static KsSym describe(KsArena *arena, const KsPod *pod)
 KsSym ks_rollout_blocker(KsCluster *cluster, const KsWorkload *workload)
 {
     const KsWorkloadSpec *spec = workload->spec;
-    if (spec->paused)
+    if (ks_is_paused(workload->controller))
         return ks_intern(cluster->arena, "the Deployment is paused");
     if (workload->holds && workload->holds->cause == KS_CAUSE_REFUSED)
         return workload->holds->detail;

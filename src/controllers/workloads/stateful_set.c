@@ -13,7 +13,6 @@ typedef struct {
     int32_t first, end;  /* The ordinals that should have a pod. */
     /* By ordinal, so that a sync can go straight to what needs it. */
     GTree *pods;        /* The last pod that each has had. */
-    GTree *models;      /* The KsPodInput that each had, if the StatefulSet is absent. */
     GTree *missing;     /* In range, with no live pod. */
     GTree *unavailable; /* Live pods that are not available. */
     GTree *outdated;    /* Live pods of another revision. */
@@ -129,13 +128,6 @@ static bool can_use_claims(StatefulSet *set, KsClaims claims)
     return true;
 }
 
-/* Where the StatefulSet itself is not in the input, its pods are all that tells of each one's name and claims. */
-static const KsPodInput *model_for(const StatefulSet *set, int32_t ordinal)
-{
-    const KsWorkloadSpec *spec = ks_spec_of(&set->controller);
-    return spec->absent ? g_tree_lookup(set->models, GINT_TO_POINTER(ordinal)) : NULL;
-}
-
 static bool create_pod(StatefulSet *set, int32_t ordinal)
 {
     KsController *controller = &set->controller;
@@ -144,19 +136,12 @@ static bool create_pod(StatefulSet *set, int32_t ordinal)
     if (finished && finished->removed == KS_NEVER)
         ks_member_delete(controller->workloads, finished);
 
-    const KsPodInput *model = model_for(set, ordinal);
     KsPodOrder order = {.set = &set->set, .owner = &set->owner, .ordinal = ordinal};
     order.revision = ordinal < partition(set) ? set->settled : controller->revision;
-    order.name = model ? model->name : ks_intern_printf(arena, "%s-%d", set->owner.name, ordinal);
+    order.name = ks_intern_printf(arena, "%s-%d", set->owner.name, ordinal);
     order.claims = make_claims(set, order.name);
-    KsBlueprint blueprint = order.revision->blueprint;
     KsLabel identity[2];
-    if (model) {
-        blueprint.claims = model->blueprint.claims;
-        blueprint.spec = order.revision->number == 1 && !model->outdated ? model->blueprint.spec : blueprint.spec;
-        order.blueprint = &blueprint;
-        order.identity = model->identity;
-    } else if (controller->cluster->scenario->selected_identity_keys.count) {
+    if (controller->cluster->scenario->selected_identity_keys.count) {
         identity[0] =
             (KsLabel){ks_intern(arena, "apps.kubernetes.io/pod-index"), ks_intern_printf(arena, "%d", ordinal)};
         identity[1] = (KsLabel){ks_intern(arena, "statefulset.kubernetes.io/pod-name"), order.name};
@@ -252,7 +237,7 @@ static void label_revision(KsController *controller)
 static void init(KsController *controller)
 {
     StatefulSet *set = (StatefulSet *)controller;
-    GTree **trees[] = {&set->pods, &set->models, &set->missing, &set->unavailable, &set->outdated, &set->condemned};
+    GTree **trees[] = {&set->pods, &set->missing, &set->unavailable, &set->outdated, &set->condemned};
     for (size_t i = 0; i < G_N_ELEMENTS(trees); i++)
         *trees[i] = g_tree_new(compare_ordinals);
     set->owner = (KsOwner){KS_STATEFUL_SET, ks_spec_of(controller)->name, ks_spec_of(controller)->selector};
@@ -266,23 +251,22 @@ static void init(KsController *controller)
 static void clear(KsController *controller)
 {
     StatefulSet *set = (StatefulSet *)controller;
-    GTree *trees[] = {set->pods, set->models, set->missing, set->unavailable, set->outdated, set->condemned};
+    GTree *trees[] = {set->pods, set->missing, set->unavailable, set->outdated, set->condemned};
     for (size_t i = 0; i < G_N_ELEMENTS(trees); i++)
         g_tree_unref(trees[i]);
     g_ptr_array_unref(set->bereft);
 }
 
-/* An operator numbers its pods as it likes, so a pod whose name gives no usable ordinal takes a free one. */
+/* An operator names its pods as it likes, so one whose name gives no ordinal of its own takes a free one. */
 static int32_t ordinal_for(const StatefulSet *set, const KsPodInput *input)
 {
     const char *dash = strrchr(input->name, '-');
     guint64 ordinal = 0;
-    bool numbered = dash && g_ascii_string_to_unsigned(dash + 1, 10, 0, INT32_MAX - 1, &ordinal, NULL);
-    bool in_range = (int32_t)ordinal >= set->first && (int32_t)ordinal < set->end;
-    if (numbered && !pod_at(set, (int32_t)ordinal) && (in_range || !ks_spec_of(&set->controller)->absent))
+    if (dash && g_ascii_string_to_unsigned(dash + 1, 10, 0, INT32_MAX / 2, &ordinal, NULL) &&
+        !pod_at(set, (int32_t)ordinal))
         return (int32_t)ordinal;
-    int32_t free = lowest_in_range(set, set->missing);
-    return free != NONE ? free : MAX(set->end, ordinal_at(g_tree_node_last(set->pods)) + 1);
+    int32_t vacant = lowest_in_range(set, set->missing);
+    return vacant != NONE ? vacant : MAX(set->end, ordinal_at(g_tree_node_last(set->pods)) + 1);
 }
 
 static void adopt(KsController *controller, const KsPodInput *input)
@@ -300,8 +284,6 @@ static void adopt(KsController *controller, const KsPodInput *input)
     order.revision = input->outdated ? set->settled : controller->revision;
     KsPod *pod = ks_adopt_pod(controller, &order, input);
     g_tree_insert(set->pods, GINT_TO_POINTER(order.ordinal), pod);
-    if (ks_spec_of(controller)->absent)
-        g_tree_insert(set->models, GINT_TO_POINTER(order.ordinal), (void *)input);
 }
 
 static void update(KsController *controller, G_GNUC_UNUSED const KsWorkloadSpec *before)

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-#define ROW(name) &ks_command_##name,
+#define ROW(name) &ks_cli_##name,
 const KsCommand *const ks_commands[] = {KS_COMMANDS(ROW) NULL};
 
 const KsCommand *ks_command_find(const char *name, GError **error)

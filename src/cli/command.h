@@ -40,7 +40,7 @@ typedef struct {
     bool (*run)(KsCall *call, GError **error);
 } KsCommand;
 
-#define KS_DECLARE_COMMAND(name) extern const KsCommand ks_command_##name;
+#define KS_DECLARE_COMMAND(name) extern const KsCommand ks_cli_##name;
 KS_COMMANDS(KS_DECLARE_COMMAND)
 
 /* All of them, then NULL. */

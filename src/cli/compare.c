@@ -20,7 +20,7 @@ static bool compare(KsCall *call, GError **error)
     return ks_call_study(call, DEFAULT_RUNS, design, error);
 }
 
-const KsCommand ks_command_compare = {
+const KsCommand ks_cli_compare = {
     .name = "compare",
     .summary = "run policies side by side, on the same seeds",
     .operands = "INPUT...",

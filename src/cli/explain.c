@@ -42,7 +42,7 @@ static bool explain(KsCall *call, GError **error)
     return true;
 }
 
-const KsCommand ks_command_explain = {
+const KsCommand ks_cli_explain = {
     .name = "explain",
     .summary = "tell one pod's story, and one scheduling attempt node by node",
     .operands = "INPUT...",

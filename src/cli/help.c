@@ -36,7 +36,7 @@ void ks_help_overview(KsOutput *out)
 
     heading(out, "Examples:");
     for (size_t i = 0; i < 2; i++)
-        print_example(out, &ks_command_run.examples[i]);
+        print_example(out, &ks_cli_run.examples[i]);
     ks_say_nothing(out);
     ks_say(out, KS_PLAIN,
            "`ksim help COMMAND` gives a command's flags and examples, and `ksim --version` the version.");

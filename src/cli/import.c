@@ -99,7 +99,7 @@ static bool import(KsCall *call, GError **error)
     return true;
 }
 
-const KsCommand ks_command_import = {
+const KsCommand ks_cli_import = {
     .name = "import",
     .summary = "write a snapshot of a cluster that has no secrets in it",
     .operands = "INPUT...",

@@ -13,7 +13,7 @@ static bool merge(KsCall *call, GError **error)
     return folder && ks_folder_finish(folder, error) && ks_call_conclude(call, study, NULL, NULL, error);
 }
 
-const KsCommand ks_command_merge = {
+const KsCommand ks_cli_merge = {
     .name = "merge",
     .summary = "join the shards of a sweep",
     .operands = "DIR...",

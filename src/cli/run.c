@@ -59,7 +59,7 @@ static bool run(KsCall *call, GError **error)
     return true;
 }
 
-const KsCommand ks_command_run = {
+const KsCommand ks_cli_run = {
     .name = "run",
     .summary = "simulate once: the verdict by workload, then what waited and why",
     .operands = "INPUT...",

@@ -12,7 +12,7 @@ static bool schema(KsCall *call, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-const KsCommand ks_command_schema = {
+const KsCommand ks_cli_schema = {
     .name = "schema",
     .summary = "print the JSON Schema of a scenario, for editors",
     .description = "Prints the JSON Schema of a scenario, so that an editor can complete and check one. With the YAML "

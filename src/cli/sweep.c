@@ -22,7 +22,7 @@ static bool sweep(KsCall *call, GError **error)
            ks_call_study(call, DEFAULT_RUNS, design, error);
 }
 
-const KsCommand ks_command_sweep = {
+const KsCommand ks_cli_sweep = {
     .name = "sweep",
     .summary = "run a grid of settings, in batch",
     .operands = "INPUT...",

@@ -32,7 +32,7 @@ static bool validate(KsCall *call, GError **error)
     return true;
 }
 
-const KsCommand ks_command_validate = {
+const KsCommand ks_cli_validate = {
     .name = "validate",
     .summary = "list what was read, assumed and ignored, and run nothing",
     .operands = "INPUT...",

@@ -50,7 +50,7 @@ void ks_csv_integer(KsCsv *csv, int64_t value)
     write_cell(csv, ks_integer(value).text);
 }
 
-void ks_csv_number(KsCsv *csv, double value)
+void ks_csv_decimal(KsCsv *csv, double value)
 {
     write_cell(csv, isfinite(value) ? ks_decimal(value).text : "");
 }

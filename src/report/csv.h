@@ -14,7 +14,7 @@ typedef struct {
 void ks_csv_text(KsCsv *csv, const char *text);
 void ks_csv_textf(KsCsv *csv, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void ks_csv_integer(KsCsv *csv, int64_t value);
-void ks_csv_number(KsCsv *csv, double value);
+void ks_csv_decimal(KsCsv *csv, double value);
 /* In seconds. */
 void ks_csv_time(KsCsv *csv, KsTime time);
 void ks_csv_bool(KsCsv *csv, bool value);

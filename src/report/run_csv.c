@@ -14,7 +14,7 @@ void ks_write_workloads_csv(KsOutput *out, const KsResult *result)
         ks_csv_integer(&csv, workload->min_ready);
         ks_csv_integer(&csv, workload->ready_at_end);
         ks_csv_time(&csv, workload->degraded);
-        ks_csv_number(&csv, workload->missing_replica_seconds);
+        ks_csv_decimal(&csv, workload->missing_replica_seconds);
         ks_csv_integer(&csv, (int64_t)workload->pods_that_waited);
         ks_csv_integer(&csv, (int64_t)workload->pending_at_end);
         ks_csv_integer(&csv, (int64_t)workload->stuck_pods);

@@ -32,7 +32,7 @@ void ks_write_runs_csv(KsOutput *out, const KsStudy *study)
         write_point(&csv, study, run / study->runs);
         ks_csv_textf(&csv, "%" PRIu64, study->seed + run % study->runs);
         for (size_t figure = 0; figure < KS_FIGURE_COUNT; figure++)
-            ks_csv_number(&csv, study->rows[row].summary.values[figure]);
+            ks_csv_decimal(&csv, study->rows[row].summary.values[figure]);
         if (study->expects)
             ks_csv_bool(&csv, study->rows[row].met);
         ks_csv_end_row(&csv);
@@ -49,9 +49,9 @@ static void write_estimate_titles(KsCsv *csv, const char *infix)
 
 static void write_estimate(KsCsv *csv, KsEstimate estimate)
 {
-    ks_csv_number(csv, estimate.mean);
-    ks_csv_number(csv, estimate.low);
-    ks_csv_number(csv, estimate.high);
+    ks_csv_decimal(csv, estimate.mean);
+    ks_csv_decimal(csv, estimate.low);
+    ks_csv_decimal(csv, estimate.high);
 }
 
 void ks_write_summary_csv(KsOutput *out, const KsFindings *findings)
@@ -71,7 +71,7 @@ void ks_write_summary_csv(KsOutput *out, const KsFindings *findings)
         write_point(&csv, study, point);
         ks_csv_integer(&csv, (int64_t)study->runs);
         if (study->expects)
-            ks_csv_number(&csv, (double)found->met / (double)study->runs);
+            ks_csv_decimal(&csv, (double)found->met / (double)study->runs);
         for (size_t figure = 0; figure < KS_FIGURE_COUNT; figure++)
             write_estimate(&csv, found->figures[figure].value);
         for (size_t figure = 0; study->comparison && figure < KS_FIGURE_COUNT; figure++)

@@ -7,18 +7,18 @@
 
 #define REPLACEMENT_TIMEOUT (10 * KS_MINUTE)
 
-KsCommand *ks_command_new(KsMethod method, KsHosts hosts, KsConsolidation found)
+KsDisruption *ks_disruption_new(KsMethod method, KsHosts hosts, KsConsolidation found)
 {
-    KsCommand *command = g_new(KsCommand, 1);
-    *command = (KsCommand){method, g_ptr_array_sized_new(hosts.count), found};
+    KsDisruption *command = g_new(KsDisruption, 1);
+    *command = (KsDisruption){method, g_ptr_array_sized_new(hosts.count), found};
     KS_EACH (host, hosts)
         g_ptr_array_add(command->hosts, *host);
     return command;
 }
 
-void ks_command_free(void *data)
+void ks_disruption_free(void *data)
 {
-    KsCommand *command = data;
+    KsDisruption *command = data;
     if (!command)
         return;
     g_ptr_array_unref(command->hosts);
@@ -31,7 +31,7 @@ KsDisruptionReason ks_method_reason(KsMethod method)
     return method == KS_EMPTINESS ? KS_DISRUPT_EMPTY : KS_DISRUPT_UNDERUTILIZED;
 }
 
-static void drop_invalid_hosts(KsKarpenter *karpenter, KsCommand *command)
+static void drop_invalid_hosts(KsKarpenter *karpenter, KsDisruption *command)
 {
     KsDisruptionReason reason = ks_method_reason(command->method);
     g_autofree int32_t *allowed = ks_disruptions_allowed(karpenter, reason, &(KsTime){KS_NEVER});
@@ -53,7 +53,7 @@ static bool still_holds(KsConsolidation before, KsConsolidation now)
     return ks_pool_possible(now.pool, before.set);
 }
 
-bool ks_command_validate(KsKarpenter *karpenter, KsCommand *command)
+bool ks_disruption_still_holds(KsKarpenter *karpenter, KsDisruption *command)
 {
     size_t proposed = command->hosts->len;
     ks_fleet_refresh(karpenter);
@@ -68,7 +68,7 @@ bool ks_command_validate(KsKarpenter *karpenter, KsCommand *command)
     return holds;
 }
 
-static void report(KsKarpenter *karpenter, const KsCommand *command, const KsHost *host, const char *reason,
+static void report(KsKarpenter *karpenter, const KsDisruption *command, const KsHost *host, const char *reason,
                    const char *words)
 {
     ks_karpenter_report(karpenter, host, KS_NORMAL, reason,
@@ -76,7 +76,7 @@ static void report(KsKarpenter *karpenter, const KsCommand *command, const KsHos
                                          ks_disruption_reason_name(ks_method_reason(command->method))));
 }
 
-static void end(KsKarpenter *karpenter, KsCommand *command)
+static void end(KsKarpenter *karpenter, KsDisruption *command)
 {
     ks_clock_cancel(karpenter->cluster->clock, &command->timeout);
     if (command->replacement)
@@ -84,7 +84,7 @@ static void end(KsKarpenter *karpenter, KsCommand *command)
     g_ptr_array_remove(karpenter->disruptor.waiting, command);
 }
 
-static void delete_hosts(KsKarpenter *karpenter, KsCommand *command)
+static void delete_hosts(KsKarpenter *karpenter, KsDisruption *command)
 {
     const char *reason = ks_disruption_reason_name(ks_method_reason(command->method));
     KS_EACH_PTR (KsHost, host, command->hosts) {
@@ -99,7 +99,7 @@ static void delete_hosts(KsKarpenter *karpenter, KsCommand *command)
 static void roll_back(void *context, void *subject)
 {
     KsKarpenter *karpenter = context;
-    KsCommand *command = subject;
+    KsDisruption *command = subject;
     KS_EACH_PTR (KsHost, host, command->hosts) {
         if (host->state != KS_HOST_MARKED)
             continue;
@@ -110,7 +110,7 @@ static void roll_back(void *context, void *subject)
     end(karpenter, command);
 }
 
-static bool launch_replacement(KsKarpenter *karpenter, KsCommand *command)
+static bool launch_replacement(KsKarpenter *karpenter, KsDisruption *command)
 {
     KsHost *host = command->replacement = ks_launch(karpenter, command->found.pool, command->found.set);
     if (!host)
@@ -124,7 +124,7 @@ static bool launch_replacement(KsKarpenter *karpenter, KsCommand *command)
     return true;
 }
 
-void ks_command_start(KsKarpenter *karpenter, KsCommand *command)
+void ks_disruption_start(KsKarpenter *karpenter, KsDisruption *command)
 {
     g_ptr_array_add(karpenter->disruptor.waiting, command);
     if (command->found.set && !launch_replacement(karpenter, command)) {

@@ -99,22 +99,22 @@ static GPtrArray *choose(KsKarpenter *karpenter, const GPtrArray *candidates, Ks
     return hosts;
 }
 
-static KsCommand *find_empty(G_GNUC_UNUSED KsKarpenter *karpenter, KsHosts hosts)
+static KsDisruption *find_empty(G_GNUC_UNUSED KsKarpenter *karpenter, KsHosts hosts)
 {
-    return hosts.count ? ks_command_new(KS_EMPTINESS, hosts, (KsConsolidation){KS_CAN_DELETE}) : NULL;
+    return hosts.count ? ks_disruption_new(KS_EMPTINESS, hosts, (KsConsolidation){KS_CAN_DELETE}) : NULL;
 }
 
 /* A binary search for the longest prefix that works. */
-static KsCommand *find_several(KsKarpenter *karpenter, KsHosts hosts)
+static KsDisruption *find_several(KsKarpenter *karpenter, KsHosts hosts)
 {
-    KsCommand *best = NULL;
+    KsDisruption *best = NULL;
     size_t low = 2, high = MIN(hosts.count, MOST_AT_ONCE);
     while (low <= high) {
         KsHosts prefix = {hosts.items, (low + high) / 2};
         KsConsolidation found = ks_consolidation_try(karpenter, prefix, false);
         if (ks_can_consolidate(found)) {
-            ks_command_free(best);
-            best = ks_command_new(KS_MULTI_NODE, prefix, found);
+            ks_disruption_free(best);
+            best = ks_disruption_new(KS_MULTI_NODE, prefix, found);
             low = prefix.count + 1;
         } else {
             high = prefix.count - 1;
@@ -123,13 +123,13 @@ static KsCommand *find_several(KsKarpenter *karpenter, KsHosts hosts)
     return best;
 }
 
-static KsCommand *find_one(KsKarpenter *karpenter, KsHosts hosts)
+static KsDisruption *find_one(KsKarpenter *karpenter, KsHosts hosts)
 {
     KS_EACH (host, hosts) {
         bool with_reason = may_report(karpenter, *host);
         KsConsolidation found = ks_consolidation_try(karpenter, (KsHosts){host, 1}, with_reason);
         if (ks_can_consolidate(found))
-            return ks_command_new(KS_SINGLE_NODE, (KsHosts){host, 1}, found);
+            return ks_disruption_new(KS_SINGLE_NODE, (KsHosts){host, 1}, found);
         if (with_reason)
             report_kept(karpenter, *host, "Unconsolidatable", ks_explain_consolidation(karpenter, found));
     }
@@ -140,7 +140,8 @@ static void validate(void *context, void *subject);
 
 static void search(KsKarpenter *karpenter, KsMethod first)
 {
-    static KsCommand *(*const methods[KS_METHOD_COUNT])(KsKarpenter *, KsHosts) = {find_empty, find_several, find_one};
+    static KsDisruption *(*const methods[KS_METHOD_COUNT])(KsKarpenter *, KsHosts) = {find_empty, find_several,
+                                                                                      find_one};
     KsDisruptor *disruptor = &karpenter->disruptor;
     disruptor->changed = first != KS_EMPTINESS;
     disruptor->search_at = KS_NEVER;
@@ -167,13 +168,13 @@ static KsTime next_search(const KsKarpenter *karpenter)
 static void validate(void *context, G_GNUC_UNUSED void *subject)
 {
     KsKarpenter *karpenter = context;
-    KsCommand *command = g_steal_pointer(&karpenter->disruptor.proposed);
+    KsDisruption *command = g_steal_pointer(&karpenter->disruptor.proposed);
     KsMethod next = KS_EMPTINESS;
-    if (ks_command_validate(karpenter, command)) {
-        ks_command_start(karpenter, command);
+    if (ks_disruption_still_holds(karpenter, command)) {
+        ks_disruption_start(karpenter, command);
     } else {
         next = command->method + 1;
-        ks_command_free(command);
+        ks_disruption_free(command);
     }
     search(karpenter, next);
     ks_loop_wake_at(&karpenter->disruptor.loop, next_search(karpenter));
@@ -197,13 +198,13 @@ void ks_disruptor_changed(KsDisruptor *disruptor)
 void ks_disruptor_init(KsKarpenter *karpenter)
 {
     KsDisruptor *disruptor = &karpenter->disruptor;
-    *disruptor = (KsDisruptor){.search_at = KS_NEVER, .waiting = g_ptr_array_new_with_free_func(ks_command_free)};
+    *disruptor = (KsDisruptor){.search_at = KS_NEVER, .waiting = g_ptr_array_new_with_free_func(ks_disruption_free)};
     ks_loop_init(&disruptor->loop, karpenter->cluster->clock, POLL_PERIOD, KS_PHASE_LOOP_DISRUPTION, make_pass,
                  karpenter);
 }
 
 void ks_disruptor_clear(KsDisruptor *disruptor)
 {
-    ks_command_free(disruptor->proposed);
+    ks_disruption_free(disruptor->proposed);
     g_ptr_array_unref(disruptor->waiting);
 }

@@ -7,20 +7,20 @@
 /* In the order in which they are tried. */
 typedef enum { KS_EMPTINESS, KS_MULTI_NODE, KS_SINGLE_NODE, KS_METHOD_COUNT } KsMethod;
 
-typedef struct KsCommand {
+typedef struct KsDisruption {
     KsMethod method;
     GPtrArray *hosts;
     KsConsolidation found;
     KsHost *replacement;
     KsEventId timeout;
-} KsCommand;
+} KsDisruption;
 
 typedef struct {
     KsLoop loop;
-    bool changed;        /* Since the last search. */
-    KsTime search_at;    /* When time alone could alter what it found. */
-    KsCommand *proposed; /* Awaiting validation, meanwhile nothing else is looked for. */
-    GPtrArray *waiting;  /* The commands whose replacements are not ready. */
+    bool changed;           /* Since the last search. */
+    KsTime search_at;       /* When time alone could alter what it found. */
+    KsDisruption *proposed; /* Awaiting validation, meanwhile nothing else is looked for. */
+    GPtrArray *waiting;     /* The commands whose replacements are not ready. */
 } KsDisruptor;
 
 void ks_disruptor_init(KsKarpenter *karpenter);
@@ -31,14 +31,14 @@ void ks_disruptor_changed(KsDisruptor *disruptor);
 /* In command.c. */
 
 /* Takes `found.set`. */
-KsCommand *ks_command_new(KsMethod method, KsHosts hosts, KsConsolidation found);
+KsDisruption *ks_disruption_new(KsMethod method, KsHosts hosts, KsConsolidation found);
 /* Accepts NULL. */
-void ks_command_free(void *command);
+void ks_disruption_free(void *command);
 KsDisruptionReason ks_method_reason(KsMethod method);
 /* Whether it still holds, after the wait. Emptiness goes on with those of its nodes that are still empty. */
-bool ks_command_validate(KsKarpenter *karpenter, KsCommand *command);
+bool ks_disruption_still_holds(KsKarpenter *karpenter, KsDisruption *command);
 /* Takes the command. */
-void ks_command_start(KsKarpenter *karpenter, KsCommand *command);
+void ks_disruption_start(KsKarpenter *karpenter, KsDisruption *command);
 /* These two do nothing for a host that is no command's replacement. */
 void ks_disruptor_replacement_ready(KsKarpenter *karpenter, KsHost *host);
 void ks_disruptor_replacement_lost(KsKarpenter *karpenter, KsHost *host);

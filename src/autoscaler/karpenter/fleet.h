@@ -42,7 +42,7 @@ typedef struct {
     bool termination_voluntary;
     KsSym termination_message; /* For each pod that it evicts. */
     struct KsDrain *termination_drain;
-    struct KsCommand *disruption_awaiting; /* The command that it is the replacement of. */
+    struct KsDisruption *disruption_awaiting; /* The command that it is the replacement of. */
     KsReport *disruption_report;
     KsTime disruption_reported;
 } KsHost;

@@ -20,6 +20,10 @@ void ks_task_init(KsTask *task, KsController *controller, KsSyncFn *sync)
 static void back_off(KsTask *task)
 {
     KsCluster *cluster = task->controller->cluster;
+    if (ks_warming(cluster)) {
+        ks_task_mark_at(task, 0);
+        return;
+    }
     KsTime delay = FIRST_BACKOFF << task->refusals;
     task->refused_at = ks_now(cluster);
     if (delay < LONGEST_BACKOFF) {

@@ -98,8 +98,9 @@ static void warn_of_unapplied(KsNotes *notes, const KsImported *applied)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (kinds[i].count)
-            ks_note(notes, KS_NOTE_WARNING, "give them as an INPUT",
-                    "applied %s have no effect, since they cannot change during a run", kinds[i].what);
+            ks_note(notes, KS_NOTE_WARNING, NULL,
+                    "applied %s have no effect, since they cannot change during a run; give them as an INPUT",
+                    kinds[i].what);
 }
 
 static bool apply_entries(KsLowering *lowering, const KsTree *entries, const KsEventSpec *event, KsDraft *draft)

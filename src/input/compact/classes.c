@@ -1,4 +1,5 @@
 /* Priority classes and storage classes. An entry with the name of an imported one amends it. */
+#include "base/limits.h"
 #include "base/names.h"
 #include "input/compact/lowering.h"
 
@@ -58,6 +59,10 @@ static void *read_class(KsReader *reader, const ClassKind *kind, const KsTree *e
         for (guint i = 0; i < classes->len; i++)
             ks_nearest_offer(&nearest, *(KsSym *)class_at(classes, i));
         ks_fail_unknown(reader, entry, kind->what, &nearest);
+        return NULL;
+    }
+    if (!class && classes->len >= KS_MAX_CLASSES) {
+        ks_reader_fail(reader, entry, "the classes are past the limit of %d", KS_MAX_CLASSES);
         return NULL;
     }
     if (!class) {

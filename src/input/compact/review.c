@@ -121,7 +121,7 @@ static void note_workloads(const KsLowering *lowering)
         count_if(&cut_short, last && last->at > lowering->scenario->duration, spec);
     }
     if (starting.count)
-        note_delay(notes, &lowering->scenario->timing.startup, "startupTime, or timing.startupTime", "a pod starts in");
+        note_delay(notes, &lowering->scenario->timing.startup, "startupTime or timing.startupTime", "a pod starts in");
     note_tally(notes, KS_NOTE_ASSUMED, "runTime", endless, "a Job with no run time never ends");
     note_tally(notes, KS_NOTE_ASSUMED, "load", idle, "an HPA with no load holds still");
     note_tally(notes, KS_NOTE_WARNING, "hpa", unscaled, "a load with no HPA changes nothing");
@@ -138,7 +138,7 @@ static void note_nodes(const KsLowering *lowering)
                     event->kind == KS_EVENT_UPDATE_GROUP || event->kind == KS_EVENT_UPGRADE_GROUP;
     KS_EACH (group, scenario->groups)
         if (launches || group->shape.repair_after < KS_NEVER)
-            note_delay(notes, &group->shape.boot_time, "bootTime, or timing.bootTime", "a node boots in");
+            note_delay(notes, &group->shape.boot_time, "bootTime or timing.bootTime", "a node boots in");
     if (!scenario->groups.count && lowering->workloads->len)
         ks_note(notes, KS_NOTE_WARNING, "nodeGroups", "the input has no nodes, so no pod can run");
 }

@@ -90,9 +90,10 @@ static void take_type(KsArena *arena, const KsInstanceType *type, KsShape *shape
 static void take_allocatable(KsArena *arena, KsAmounts allocatable, KsShape *shape)
 {
     shape->allocatable = ks_amounts_merge(arena, shape->allocatable, allocatable);
-    KS_EACH (amount, allocatable)
-        if (!shape->instance_type || amount->units > ks_amounts_get(shape->capacity, amount->name))
-            shape->capacity = ks_amounts_merge(arena, shape->capacity, (KsAmounts){amount, 1});
+    g_autofree KsAmount *capacity = g_memdup2(allocatable.items, allocatable.count * sizeof *capacity);
+    for (size_t i = 0; shape->instance_type && i < allocatable.count; i++)
+        capacity[i].units = MAX(capacity[i].units, ks_amounts_get(shape->capacity, capacity[i].name));
+    shape->capacity = ks_amounts_merge(arena, shape->capacity, (KsAmounts){capacity, allocatable.count});
 }
 
 /* Taints that say what state a node is in are not the group's to replace. */

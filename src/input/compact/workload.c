@@ -180,9 +180,10 @@ static void take_claims(KsArena *arena, KsClaimSpecs given, KsWorkloadSpec *spec
     }
 }
 
+/* Among those of the manifests, which come first. */
 static KsBudgetSpec *budget_over(const KsLowering *lowering, const KsWorkloadSpec *spec)
 {
-    for (guint i = 0; i < lowering->objects.budgets->len; i++) {
+    for (guint i = 0; i < lowering->imported->objects.budgets.count; i++) {
         KsBudgetSpec *budget = &g_array_index(lowering->objects.budgets, KsBudgetSpec, i);
         if (budget->namespace == spec->namespace && ks_selector_matches(budget->selector, spec->blueprint.spec->labels))
             return budget;

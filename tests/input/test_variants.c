@@ -1,0 +1,187 @@
+/* Files, policies and --set, and entries that amend what manifests say. */
+#include "base/names.h"
+#include "support/lowered.h"
+
+#include <json.h>
+
+/* Two appended Lists, the second with an alias of an item of its own. */
+static const char cluster[] =
+    "apiVersion: v1\nitems:\n"
+    "- {kind: Node, apiVersion: v1, metadata: {name: n1, labels: {team: blue, topology.kubernetes.io/zone: a}},\n"
+    "   status: {allocatable: {cpu: 4, memory: 8Gi, pods: 10}}}\n"
+    "- {kind: PriorityClass, apiVersion: scheduling.k8s.io/v1, metadata: {name: low}, value: 1}\n"
+    "kind: List\n"
+    "apiVersion: v1\nitems:\n"
+    "- kind: StatefulSet\n  apiVersion: apps/v1\n  metadata: {name: db, namespace: shop}\n"
+    "  spec:\n    selector: {matchLabels: &own {app: db}}\n    template:\n      metadata: {labels: *own}\n"
+    "      spec: &spec\n        nodeSelector: {team: blue}\n        priorityClassName: low\n        priority: 1\n"
+    "        containers:\n"
+    "        - {name: a, image: a, resources: {requests: {cpu: 1, memory: 1Gi}}}\n"
+    "        - {name: b, image: b, resources: {limits: {cpu: 1}}}\n"
+    "- kind: Pod\n  apiVersion: v1\n  spec: *spec\n  metadata: {name: db-0, namespace: shop, labels: *own,\n"
+    "    ownerReferences: [{kind: StatefulSet, apiVersion: apps/v1, name: db, controller: true}]}\n"
+    "- {kind: PodDisruptionBudget, apiVersion: policy/v1, metadata: {name: keep, namespace: shop},\n"
+    "   spec: {minAvailable: 1, selector: {matchLabels: *own}}}\n"
+    "kind: List\n";
+
+#define INCLUDES "include: [cluster.yaml]\ngroupLabel: team\n"
+#define POLICIES                                                              \
+    "workloads: [{name: web, replicas: 1}]\nevents: [{at: 1m, cordon: {}}]\n" \
+    "policies:\n  two: {workloads.web.replicas: 2, seed: 5}\n  same:\n"
+
+static KsLowered *files;
+
+static void a_path_amends_an_imported_workload_and_its_pods(G_GNUC_UNUSED void **state)
+{
+    const KsScenario *scenario = ks_lowered_try(
+        files, INCLUDES, "workloads[\"shop/db\"].requests.cpu=500m", "workloads.db.nodeSelector.disk=ssd",
+        "workloads.db.disruptionBudget={maxUnavailable: 1}", "priorityClasses.low.value=7", NULL);
+    ks_assert_lowered(files);
+    const KsPodInput *pod = &scenario->pods.items[0];
+    assert_ptr_equal(pod->workload, scenario->objects.workloads.items[0]);
+    const KsPodSpec *specs[] = {pod->blueprint.spec, pod->workload->blueprint.spec};
+    for (size_t i = 0; i < G_N_ELEMENTS(specs); i++) {
+        KsPodSpec spec = ks_pod_spec_normalise(scenario->arena, specs[i]);
+        KsAmounts requests = ks_pod_spec_requests(scenario->arena, &spec);
+        assert_int_equal(ks_amounts_get(requests, ks_resource_cpu), 500);
+        assert_int_equal(ks_amounts_get(requests, ks_resource_memory), 1 << 30);
+        assert_int_equal(spec.nodes.selector.count, 2);
+    }
+    assert_false(pod->blueprint.spec->has_priority);
+    assert_int_equal(scenario->objects.budgets.count, 1);
+    assert_string_equal(scenario->objects.budgets.items[0].name, "keep");
+    assert_false(scenario->objects.budgets.items[0].has_min_available);
+}
+
+static void an_entry_amends_an_imported_group_and_its_nodes(G_GNUC_UNUSED void **state)
+{
+    const KsScenario *scenario = ks_lowered_try(
+        files, INCLUDES "nodeGroups: [{name: blue, size: 3, max: 9, pricePerHour: 2, allocatable: {pods: 50}}]", NULL);
+    ks_assert_lowered(files);
+    assert_int_equal(scenario->groups.count, 1);
+    assert_int_equal(scenario->groups.items[0].first_nodes.count, 2);
+    assert_int_equal(scenario->groups.items[0].max, 9);
+    const KsShape *shape = &scenario->nodes.items[0].shape;
+    assert_true(shape->price_per_hour == 2);
+    assert_int_equal(ks_amounts_get(shape->allocatable, ks_resource_pods), 50);
+    assert_int_equal(ks_amounts_get(shape->allocatable, ks_resource_cpu), 4000);
+    ks_lowered_try(files, INCLUDES, "nodeGroups.blue.size=0", NULL);
+    ks_assert_refused(files, "cannot take any away");
+}
+
+static void a_path_picks_one_zone_of_a_family(G_GNUC_UNUSED void **state)
+{
+    const KsScenario *scenario = ks_lowered_try(files, "zones: [a, b]\nnodeGroups: [{name: n, perZone: true, size: 2}]",
+                                                "nodeGroups.n-b.max=4", "nodeGroups.0.labels[\"x.io/y=\"]=z", NULL);
+    ks_assert_lowered(files);
+    assert_int_equal(scenario->groups.items[0].max, 1);
+    assert_int_equal(scenario->groups.items[1].max, 4);
+    assert_string_equal(ks_labels_get(scenario->groups.items[1].shape.labels, ks_intern(scenario->arena, "x.io/y=")),
+                        "z");
+}
+
+static void flags_win_over_sets_and_sets_over_the_policy(G_GNUC_UNUSED void **state)
+{
+    const char *path = ks_lowered_write(files, "s.yaml", POLICIES);
+    const char *sets[] = {"seed=6", "duration=1m", "events.0=null"};
+    KsVariant variant = {"two", {sets, G_N_ELEMENTS(sets)}, .duration = "2m"};
+    const KsScenario *scenario =
+        ks_lowered_load(files, &(KsInputOptions){.paths = {&path, 1}, .namespace = "x"}, &variant);
+    ks_assert_lowered(files);
+    assert_int_equal(scenario->objects.workloads.items[0]->replicas, 2);
+    assert_string_equal(scenario->objects.workloads.items[0]->namespace, "x");
+    assert_int_equal(scenario->seed, 6);
+    assert_int_equal(scenario->duration, 2 * KS_MINUTE);
+    assert_int_equal(scenario->events.count, 0);
+    assert_string_equal(ks_input_policies(files->input).items[1], "same");
+
+    json_object *json = ks_input_variant_json(files->input, &variant, NULL);
+    assert_string_equal(json_object_get_string(json_object_object_get(json, "workloads")),
+                        "[ { \"name\": \"web\", \"replicas\": 2 } ]");
+    json_object_put(json);
+    g_autoptr(KsScenario) unchanged = ks_input_lower(files->input, &(KsVariant){.policy = "same"}, NULL);
+    assert_int_equal(unchanged->objects.workloads.items[0]->replicas, 1);
+    ks_lowered_load(files, &(KsInputOptions){.paths = {&path, 1}}, &(KsVariant){.policy = "tow"});
+    ks_assert_refused(files, "did you mean \"two\"?");
+}
+
+static void apply_keeps_what_a_manifest_cannot_say(G_GNUC_UNUSED void **state)
+{
+    const char *path = ks_lowered_write(
+        files, "s.yaml", "workloads: [{name: web, replicas: 3, startupTime: 1m, hpa: {maxReplicas: 5}}]");
+    const char *change =
+        ks_lowered_write(files, "change.txt",
+                         "{kind: Deployment, apiVersion: apps/v1, metadata: {name: web}, spec: {selector:"
+                         " {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec:"
+                         " {containers: [{name: c, image: i}]}}}}");
+    const KsScenario *scenario =
+        ks_lowered_load(files, &(KsInputOptions){.paths = {&path, 1}, .apply = {&change, 1}}, NULL);
+    ks_assert_lowered(files);
+    assert_int_equal(scenario->events.items[0].at, 0);
+    const KsWorkloadSpec *web = scenario->events.items[0].objects.workloads.items[0];
+    assert_true(web->replicas_unsaid);
+    assert_int_equal(web->timing.startup.a, KS_MINUTE);
+    assert_int_equal(web->hpa->max_replicas, 5);
+}
+
+static void a_folder_may_hold_the_scenario_and_other_yaml(G_GNUC_UNUSED void **state)
+{
+    ks_lowered_write(files, "s.yaml", INCLUDES);
+    ks_lowered_write(files, "Chart.yaml", "apiVersion: v2\nname: chart\n");
+    const char *folder = files->folder;
+    const KsScenario *scenario = ks_lowered_load(files, &(KsInputOptions){.paths = {&folder, 1}}, NULL);
+    ks_assert_lowered(files);
+    assert_int_equal(scenario->nodes.count, 1);
+    assert_string_equal(scenario->groups.items[0].name, "blue");
+    assert_true(ks_scenario_noted(scenario, KS_NOTE_WARNING, "Chart.yaml was skipped"));
+}
+
+static void *count_nodes_with_another_include(void *input)
+{
+    const char *setting = "include=[cluster.yaml]";
+    g_autoptr(KsScenario) scenario = ks_input_lower(input, &(KsVariant){.sets = {&setting, 1}}, NULL);
+    return GSIZE_TO_POINTER(scenario ? scenario->nodes.count : 0);
+}
+
+static void threads_share_the_include_of_a_variant(G_GNUC_UNUSED void **state)
+{
+    assert_int_equal(ks_lowered_try(files, "{\"seed\": 2, zones: [a]}", NULL)->nodes.count, 0);
+    GThread *threads[4];
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
+        threads[i] = g_thread_new(NULL, count_nodes_with_another_include, files->input);
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
+        assert_int_equal(GPOINTER_TO_SIZE(g_thread_join(threads[i])), 1);
+}
+
+static char *digest_with_trace(const char *trace)
+{
+    g_autoptr(KsLowered) elsewhere = ks_lowered_new();
+    ks_lowered_write(elsewhere, "t.csv", trace);
+    ks_lowered_try(elsewhere, "workloads: [{name: j, kind: Job, arrivals: {trace: t.csv}}]", NULL);
+    return ks_input_digest(elsewhere->input);
+}
+
+static void the_digest_follows_content_and_not_paths(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *first = digest_with_trace("at\n1\n"), *again = digest_with_trace("at\n1\n");
+    g_autofree char *other = digest_with_trace("at\n2\n");
+    assert_string_equal(first, again);
+    assert_string_not_equal(first, other);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_path_amends_an_imported_workload_and_its_pods),
+        cmocka_unit_test(an_entry_amends_an_imported_group_and_its_nodes),
+        cmocka_unit_test(a_path_picks_one_zone_of_a_family),
+        cmocka_unit_test(flags_win_over_sets_and_sets_over_the_policy),
+        cmocka_unit_test(apply_keeps_what_a_manifest_cannot_say),
+        cmocka_unit_test(a_folder_may_hold_the_scenario_and_other_yaml),
+        cmocka_unit_test(threads_share_the_include_of_a_variant),
+        cmocka_unit_test(the_digest_follows_content_and_not_paths),
+    };
+    g_autoptr(KsLowered) owner = files = ks_lowered_new();
+    ks_lowered_write(files, "cluster.yaml", cluster);
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+}

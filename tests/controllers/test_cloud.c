@@ -72,11 +72,11 @@ static void nothing_launches_in_a_failed_zone_until_it_is_back(G_GNUC_UNUSED voi
 
 static void failures_nest(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(KsSim) sim = ks_simulate(POOL "workloads: [{name: agent, kind: DaemonSet}]\n"
+    g_autoptr(KsSim) sim = ks_simulate(POOL "workloads: [{name: web, replicas: 2, requests: {cpu: 3}}]\n"
                                             "events: [{at: 1m, for: 2m, failZone: a},"
                                             " {at: 2m, for: 3m, failNodes: {names: [pool-0]}}]",
                                        NULL);
-    assert_int_equal(ks_sim_workload(sim, "agent")->degraded, 240 * S);
+    assert_int_equal(ks_sim_workload(sim, "web")->degraded, 240 * S);
 }
 
 static void start_up_taints_and_late_resources_count_from_ready(G_GNUC_UNUSED void **state)

@@ -67,7 +67,7 @@ static void review(void *context, void *subject)
         ks_termination_review(karpenter, host);
         return;
     }
-    if (!host->initialised && ks_node_exists(node) && node->ready && ks_cloud_initialised(karpenter->cloud, node))
+    if (!host->initialised && ks_node_exists(node) && node->ready && ks_cloud_initialised(node))
         initialise(karpenter, host);
     KsTime expire_at = expiry(karpenter, host), repair_at = repair_time(karpenter, host);
     if (now >= repair_at)

@@ -46,7 +46,7 @@ KsLaunchFailure ks_cloud_shortfall(const KsCloud *cloud, const KsGroup *group);
 /* The cloud took the request in a silent stock-out, so there never was a machine to pay for. */
 bool ks_cloud_is_phantom(KsCloud *cloud, const KsNode *node);
 /* Registered, with its start-up taints gone and all of its resources advertised. */
-bool ks_cloud_initialised(const KsCloud *cloud, const KsNode *node);
+bool ks_cloud_initialised(const KsNode *node);
 
 /* The scenario's events. Failures nest: what has failed twice must recover twice. */
 

@@ -47,7 +47,7 @@ static void come_up(KsCluster *cluster, KsNode *node)
     ks_node_register(cluster, node, true);
 }
 
-bool ks_cloud_initialised(G_GNUC_UNUSED const KsCloud *cloud, const KsNode *node)
+bool ks_cloud_initialised(const KsNode *node)
 {
     KS_EACH (startup, node->shape->startup_taints)
         if (ks_taints_find(node->taints, startup->taint.key, startup->taint.effect))

@@ -114,7 +114,7 @@ static bool successor_is_ready(Swap *swap)
     if (!swap->successor)
         swap->successor = ks_cloud_launch(cloud, group, group->spec.node_pool ? swap->old->shape : &group->spec.shape,
                                           swap->old->zone, &swap->failure);
-    return swap->successor && swap->successor->ready && ks_cloud_initialised(cloud, swap->successor);
+    return swap->successor && swap->successor->ready && ks_cloud_initialised(swap->successor);
 }
 
 /* Returns whether the swap is complete. */

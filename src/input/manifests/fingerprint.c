@@ -24,7 +24,7 @@ static const char *const skipped_keys[] = {"labels",
                                            "kubectl.kubernetes.io/restartedAt",
                                            NULL};
 
-/* What the API server fills in, and the zeros that it leaves out. */
+/* What the API server fills in, for a 0 too, and the zeros that it leaves out. */
 static const struct {
     const char *key, *value;
 } defaults[] = {
@@ -79,8 +79,10 @@ static bool is_default(const KsTree *map, const char *key, const char *text)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++)
         if (*key == *defaults[i].key && g_str_equal(key, defaults[i].key))
-            return g_str_equal(text, defaults[i].value);
-    const char *image = g_str_equal(key, "imagePullPolicy") ? ks_tree_get_text(map, "image") : NULL;
+            return g_str_equal(text, defaults[i].value) || g_str_equal(text, "0");
+    const char *image = g_str_equal(key, "imagePullPolicy") ? ks_tree_get_text(map, "image")
+                        : g_str_equal(key, "pullPolicy")    ? ks_tree_get_text(map, "reference")
+                                                            : NULL;
     return image && g_str_equal(text, default_pull_policy(image));
 }
 

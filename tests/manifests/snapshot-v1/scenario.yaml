@@ -1,0 +1,2 @@
+apiVersion: ksim/v1
+include: [cluster.json]

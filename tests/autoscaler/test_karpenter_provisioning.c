@@ -138,7 +138,7 @@ static void pods_with_affinity_for_each_other_start_in_one_zone(G_GNUC_UNUSED vo
 static void a_hard_spread_waits_for_a_sold_out_zone_and_the_run_goes_quiet(G_GNUC_UNUSED void **state)
 {
     const char *scenario = POOL(TYPES("m5.large") ON_DEMAND, "", "") "events: [{at: 0, stockOut: {zone: b}}]\n"
-        "workloads: [{name: web, replicas: 3, " SPREAD("DoNotSchedule") "}]";
+        "workloads: [{name: web, replicas: 3, " SPREAD("DoNotSchedule, minDomains: 3") "}]";
     g_autoptr(KsSim) sim = ks_simulate(scenario, NULL);
     assert_int_equal(ks_sim_workload(sim, "web")->stuck_pods, 1);
     assert_true(sim->result->stuck_proven);
@@ -146,7 +146,7 @@ static void a_hard_spread_waits_for_a_sold_out_zone_and_the_run_goes_quiet(G_GNU
     /* Every three minutes, and up to ten seconds. */
     ks_assert_between(ks_log_find(sim->result->log, "InsufficientCapacityError", "")->count, 19, 21);
 
-    g_autoptr(KsSim) lifted = ks_simulate(scenario, "events.0.for=5h", NULL);
+    g_autoptr(KsSim) lifted = ks_simulate(scenario, "events.0.for=5h", "duration=1h", NULL);
     assert_int_equal(ks_sim_workload(lifted, "web")->verdict, KS_VERDICT_WAITING);
 }
 

@@ -34,6 +34,9 @@ static void note_eviction(void *context, KsPod *pod, bool forced)
     KsKarpenter *karpenter = context;
     KsCluster *cluster = karpenter->cluster;
     const KsHost *host = ks_fleet_find(&karpenter->fleet, pod->node);
+    /* The scheduler had only assumed it there. */
+    if (!host)
+        return;
     if (forced)
         ks_report_pod(cluster, pod, KS_NORMAL, "Disrupted",
                       ks_intern(cluster->arena, "Deleting the pod to accommodate the terminationTime of the node"));

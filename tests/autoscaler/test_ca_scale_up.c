@@ -197,7 +197,7 @@ static void it_halts_while_too_many_nodes_are_unready(void **state G_GNUC_UNUSED
 {
     g_autoptr(KsSim) halted = ks_simulate(TWO_GROUPS, NULL);
     const KsLogEntry *warning = said(halted->result->scalings, "ClusterUnhealthy", "Cluster is unhealthy");
-    assert_int_equal(warning->count, (KS_HOUR - warning->first) / SECONDS(10) + 1);
+    assert_int_equal(warning->count, (halted->scenario->duration - warning->first) / SECONDS(10) + 1);
     assert_int_equal(launched(halted, 8), 0);
     assert_true(ks_sim_figure(halted, KS_FIGURE_STUCK_PODS) == 4 && halted->result->stuck_proven);
 

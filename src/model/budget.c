@@ -62,9 +62,17 @@ static KsBudgetStatus count_status(const KsBudget *budget)
     return status;
 }
 
+static bool is_stale(const KsCluster *cluster, const KsBudget *budget)
+{
+    KS_EACH_PTR (const KsTemplate, template, budget->query->templates)
+        if (template->changed > budget->status_version)
+            return true;
+    return cluster->changes.of_specs > budget->status_version;
+}
+
 KsBudgetStatus ks_budget_status(KsCluster *cluster, KsBudget *budget)
 {
-    if (budget->status_version != cluster->changes.ever) {
+    if (is_stale(cluster, budget)) {
         budget->status_version = cluster->changes.ever;
         budget->status = count_status(budget);
     }

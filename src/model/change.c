@@ -30,6 +30,10 @@ void ks_cluster_record(KsCluster *cluster, KsChangeKind kind, void *subject, KsN
     KsChanges *changes = &cluster->changes;
     g_assert(!changes->delivering && !ks_trials_open(cluster->trials));
     changes->ever++;
+    if (kind <= KS_POD_REMOVED)
+        ((KsPod *)subject)->template->changed = changes->ever;
+    else if (kind == KS_BUDGET_CHANGED || kind == KS_WORKLOAD_CHANGED)
+        changes->of_specs = changes->ever;
     cluster->version += (KS_SCHEDULING_CHANGES >> kind) & 1;
     if (changes->count == changes->capacity) {
         changes->capacity = MAX(changes->capacity * 2, 64);

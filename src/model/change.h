@@ -69,6 +69,7 @@ typedef struct {
     KsChange *records;
     size_t count, capacity;
     uint64_t ever;
+    uint64_t of_specs; /* `ever` at the last change to a budget or a workload. */
     GArray *subscribers;
     bool delivering;
 } KsChanges;

@@ -22,8 +22,9 @@ typedef struct {
 } KsRequests;
 
 struct KsTemplate {
-    uint32_t serial; /* Its index in the cluster's list. */
-    uint32_t placed; /* Pods that count on a node. */
+    uint32_t serial;  /* Its index in the cluster's list. */
+    uint32_t placed;  /* Pods that count on a node. */
+    uint64_t changed; /* The count of change records at the last one about a pod of it. */
     const KsPodSpec *spec;
     const KsRequests *requests;
     KsPod *pods;        /* Those that exist and have not finished, linked by `next_of_template`. */

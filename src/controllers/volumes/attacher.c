@@ -322,7 +322,7 @@ static void sync_link(void *context, void *subject)
         ks_clock_cancel(attacher->cluster->clock, &link->timer);
     else if (link->attachment->state == KS_ATTACHED)
         seek_detachment(attacher, link);
-    /* While the last word of a wait is that the disk is being detached, it should still say why that came so late. */
+    /* A wait keeps its last detail, so rivals are left saying why the detach came late. */
     if (link->attachment->state != KS_DETACHING)
         wake_rivals(attacher, link);
 }

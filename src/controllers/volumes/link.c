@@ -29,7 +29,7 @@ static char *describe_hold(const KsCluster *cluster, const KsLink *holder)
     }
     if (holder->attachment->state != KS_ATTACHED)
         return g_strdup("and is being detached");
-    return g_strdup_printf("which cannot unmount it; timing.forceDetach is %s",
+    return g_strdup_printf("which cannot unmount it, so it is forced off after %s",
                            ks_duration_text(cluster->scenario->timing.force_detach).text);
 }
 

@@ -86,6 +86,7 @@ void ks_write_explanation_json(KsOutput *out, const KsExplanation *explanation)
         write_node(&json, node);
     ks_json_close(&json);
     ks_json_groups(&json, explanation->groups);
+    ks_json_string(&json, "why", explanation->why);
     write_story(&json, explanation->story);
     ks_json_pod(&json, "record", &explanation->pod);
     ks_json_bool(&json, "stuckProven", explanation->stuck_proven);

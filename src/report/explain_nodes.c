@@ -6,15 +6,15 @@
 #include "report/number.h"
 #include "report/wording.h"
 
-enum { MOST_REFUSALS = 5, MOST_REFUSALS_IF_SCHEDULED = 3, MOST_SCORED = 4 };
+enum { MOST_REFUSALS = 6, MOST_WITH_NUMBERS = 2, MOST_REFUSALS_IF_SCHEDULED = 3, MOST_SCORED = 4 };
 
 static KsShortfalls shortfalls_of(const KsNodeVerdict *verdict)
 {
     return verdict->refusal.plugin == KS_PLUGIN_NODE_RESOURCES_FIT ? verdict->shortfalls : (KsShortfalls){0};
 }
 
-/* Below 1 for a node that only lacks room, by the share of the request that it lacks. For another, the later the
- * filter that refused it, the more of them it passed. */
+/* Below 1 for a node that only lacks room, by the share of the request that it lacks, and then by how many resources.
+ * For another, the later the filter that refused it, the more of them it passed. */
 static double distance(const KsNodeVerdict *verdict)
 {
     KsShortfalls shortfalls = shortfalls_of(verdict);
@@ -23,7 +23,7 @@ static double distance(const KsNodeVerdict *verdict)
     double lacking = 0;
     KS_EACH (shortfall, shortfalls) {
         int64_t asked = MAX(shortfall->asked, 1);
-        lacking += (double)CLAMP(asked - shortfall->free_after_preemption, 0, asked) / (double)asked;
+        lacking += (double)CLAMP(asked - shortfall->free_after_preemption, 0, asked) / (double)asked + 0.001;
     }
     return lacking / (1 + lacking);
 }
@@ -56,7 +56,7 @@ static GPtrArray *sorted_nodes(const KsExplanation *explanation, bool feasible, 
     return nodes;
 }
 
-static char *shortfall_words(const KsShortfall *shortfall)
+static char *shortfall_words(const KsShortfall *shortfall, const char *node)
 {
     const char *resource = shortfall->resource;
     KsQuantityText asked = ks_amount_rounded_text(resource, shortfall->asked),
@@ -72,12 +72,14 @@ static char *shortfall_words(const KsShortfall *shortfall)
         g_string_printf(words, "asks for %s of %s", asked.text, resource);
 
     if (shortfall->allocatable < shortfall->asked)
-        g_string_append_printf(words, "; the whole node has %s", shortfall->allocatable > 0 ? total.text : "none");
+        g_string_append_printf(words, "; %s has %s%s", node, shortfall->allocatable > 0 ? total.text : "none",
+                               shortfall->allocatable > 0 ? " in all" : "");
     else if (shortfall->free_after_preemption > shortfall->free)
-        g_string_append_printf(words, "; %s of %s free, and %s would be with every lower-priority pod gone", now.text,
-                               total.text, later.text);
+        g_string_append_printf(words, "; %s has %s of %s free, and %s would be free with every lower-priority pod gone",
+                               node, now.text, total.text, later.text);
     else
-        g_string_append_printf(words, "; %s of %s free, and no lower-priority pod holds any", now.text, total.text);
+        g_string_append_printf(words, "; %s has %s of %s free, and no lower-priority pod holds any", node, now.text,
+                               total.text);
     return g_string_free(words, false);
 }
 
@@ -93,29 +95,22 @@ static char *refusal_words(const KsExplainedNode *node)
     return g_strdup_printf("%s: %s%s%s", reasons, first->subject, has_value ? "=" : "", has_value ? first->value : "");
 }
 
-static void add_detail(KsGrid *grid, const char *about, const char *text)
-{
-    ks_grid_add(grid, KS_PLAIN, NULL);
-    ks_grid_add(grid, KS_PLAIN, NULL);
-    ks_grid_addf(grid, KS_PLAIN, "%s: %s", about, text);
-}
-
-static void add_refusal(KsGrid *grid, const KsFold *fold, bool nearest)
+static void print_fold(KsOutput *out, const KsFold *fold, bool with_numbers)
 {
     const KsExplainedNode *node = fold->item;
+    const KsNodeVerdict *verdict = node->verdict;
     g_autofree char *names = ks_fold_names(fold), *words = refusal_words(node);
-    ks_grid_add(grid, nearest ? KS_BOLD : KS_PLAIN, names);
-    ks_grid_add(grid, KS_PLAIN, ks_plugin_name(node->verdict->refusal.plugin));
-    ks_grid_add(grid, nearest ? KS_BOLD : KS_PLAIN, words);
-    KsShortfalls shortfalls = shortfalls_of(node->verdict);
+    g_autofree char *label = g_strdup_printf("  %s:", names);
+    ks_say_labelled(out, KS_BOLD, label, "%s [%s]", words, ks_plugin_name(verdict->refusal.plugin));
+    KsShortfalls shortfalls = with_numbers ? shortfalls_of(verdict) : (KsShortfalls){0};
+    bool numbers_tell = false; /* That preemption would not help. */
     KS_EACH (shortfall, shortfalls) {
-        g_autofree char *numbers = shortfall_words(shortfall);
-        g_autofree char *where = g_strconcat("on ", node->name, NULL);
-        add_detail(grid, where, numbers);
+        g_autofree char *numbers = shortfall_words(shortfall, node->name);
+        ks_say(out, KS_PLAIN, "    %s", numbers);
+        numbers_tell |= shortfall->free_after_preemption < shortfall->asked;
     }
-    /* The message has already said so of every node where it is hopeless. */
-    if (node->verdict->preemption && !node->verdict->refusal.unresolvable)
-        add_detail(grid, "preemption", node->verdict->preemption);
+    if (with_numbers && verdict->preemption && !numbers_tell && !verdict->refusal.unresolvable)
+        ks_say(out, KS_PLAIN, "    preemption: %s", verdict->preemption);
 }
 
 void ks_print_refusals(KsOutput *out, const KsExplanation *explanation)
@@ -130,20 +125,18 @@ void ks_print_refusals(KsOutput *out, const KsExplanation *explanation)
         ks_folds_add(folds, chosen ? "" : words, node->name, node);
     }
 
-    static const KsGridColumn columns[] = {
-        {"REFUSED BY", .shortens = true}, {"FILTER", .optional = 1}, {"WHY, NEAREST MISS FIRST", .wraps = true}};
-    g_autoptr(KsGrid) grid = KS_GRID_NEW(columns);
     bool scheduled = explanation->outcome == KS_OUTCOME_SCHEDULED;
     size_t shown = MIN(folds->all->len, scheduled ? MOST_REFUSALS_IF_SCHEDULED : MOST_REFUSALS), left = nodes->len;
+    ks_say_nothing(out);
+    ks_say(out, KS_PLAIN, "%s refused it%s:", ks_count_of(nodes->len, "node").text,
+           folds->all->len > 1 ? ", the nearest miss first" : "");
     for (size_t i = 0; i < shown; i++) {
         const KsFold *fold = folds->all->pdata[i];
-        add_refusal(grid, fold, i == 0 && !scheduled);
+        print_fold(out, fold, i < (explanation->node ? 1 : MOST_WITH_NUMBERS));
         left -= fold->count;
     }
-    ks_say_nothing(out);
-    ks_grid_print(grid, out, 0);
     if (left > 0)
-        ks_say(out, KS_FAINT, "And %s, for %s. -o csv lists every node.", ks_count_of(left, "more node").text,
+        ks_say(out, KS_FAINT, "  And %s, for %s. -o csv lists every node.", ks_count_of(left, "more node").text,
                ks_count_of(folds->all->len - shown, "other reason").text);
 }
 

@@ -4,6 +4,17 @@
 
 enum { STORY_HEAD = 3, STORY_TAIL = 5, MOST_VICTIMS = 4, MOST_GROUPS = 5 };
 
+/* Without the attempt's message, which follows in full. */
+static void print_why(KsOutput *out, const KsExplanation *explanation)
+{
+    g_autoptr(GString) why = g_string_new(explanation->why);
+    g_autofree char *message = g_strconcat(": ", explanation->message, NULL);
+    if (explanation->message)
+        g_string_replace(why, message, ".", 1);
+    g_autofree char *brief = ks_in_brief(why->str);
+    ks_say(out, KS_PLAIN, "%s", brief);
+}
+
 static void print_answer(KsOutput *out, const KsExplanation *explanation)
 {
     const KsPodResult *pod = &explanation->pod;
@@ -17,6 +28,8 @@ static void print_answer(KsOutput *out, const KsExplanation *explanation)
         g_string_append_printf(answer, ", after %s Pending", ks_span(pod->pending).text);
     g_autofree char *setting = ks_setting_words(explanation->scenario);
     ks_print_headline(out, pod->stuck ? KS_BAD : KS_BOLD, answer->str, setting);
+    if (explanation->why)
+        print_why(out, explanation);
     if (pod->stuck && !explanation->stuck_proven)
         ks_say(out, KS_DOUBTFUL, KS_UNPROVEN_WORDS);
 }
@@ -31,10 +44,9 @@ static void add_line(KsGrid *grid, const KsExplanation *explanation, const KsSto
     }
     KsTime end = explanation->scenario->duration;
     ks_grid_addf(grid, KS_PLAIN, "%s%s", ks_span(MIN(line->to, end) - line->from).text, line->to >= end ? "+" : "");
-    /* The attempt's message is long, and follows anyway. */
-    bool has_detail = line->text && g_strcmp0(line->text, explanation->message) != 0;
-    ks_grid_addf(grid, KS_PLAIN, "%s%s%s", ks_cause_words(line->cause), has_detail ? ": " : "",
-                 has_detail ? line->text : "");
+    /* The attempt's message follows in full. */
+    g_autofree char *detail = ks_in_brief(g_strcmp0(line->text, explanation->message) != 0 ? line->text : NULL);
+    ks_grid_addf(grid, KS_PLAIN, "%s%s%s", ks_cause_words(line->cause), *detail ? ": " : "", detail);
 }
 
 static void print_story(KsOutput *out, const KsExplanation *explanation)
@@ -78,10 +90,10 @@ static void print_autoscaler(KsOutput *out, const KsExplanation *explanation)
 {
     if (explanation->groups.count > 0) {
         ks_say_nothing(out);
-        ks_say(out, KS_PLAIN, "The autoscaler, of each group:");
+        ks_say(out, KS_PLAIN, "The autoscaler's verdict on each group:");
         ks_print_groups(out, explanation->groups, MOST_GROUPS, 2);
     } else if (explanation->outcome == KS_OUTCOME_UNSCHEDULABLE && !explanation->scenario->autoscaler.kind) {
-        ks_say(out, KS_PLAIN, "There is no autoscaler to add one.");
+        ks_say(out, KS_PLAIN, "There is no autoscaler to add a node.");
     }
 }
 

@@ -35,18 +35,17 @@ void ks_print_warnings(KsOutput *err, KsNoteList notes)
     ks_output_flush(err);
 }
 
-/* The last are shown, since those are the ones that the run itself drew on. */
-void ks_print_assumptions(KsOutput *out, KsNoteList notes)
+void ks_print_assumptions(KsOutput *out, KsNoteList drawn_on)
 {
-    size_t count = ks_notes_count(notes, KS_NOTE_ASSUMED), seen = 0;
+    size_t count = 0;
     g_autoptr(GString) text = g_string_new(NULL);
-    KS_EACH (note, notes)
-        if (note->kind == KS_NOTE_ASSUMED && ++seen + MOST_ASSUMPTIONS > count)
+    KS_EACH (note, drawn_on)
+        if (note->kind == KS_NOTE_ASSUMED && ++count <= MOST_ASSUMPTIONS)
             g_string_append_printf(text, "%s%s", text->len ? "; " : "", note->text);
-    if (count > MOST_ASSUMPTIONS)
-        g_string_append_printf(text, "; and %s more: see ksim validate", ks_count(count - MOST_ASSUMPTIONS).text);
     if (count > 0)
-        ks_say(out, KS_FAINT, "Assumed: %s.", text->str);
+        ks_say(out, KS_FAINT, "Assumed: %s. For the rest, see ksim validate.", text->str);
+    else
+        ks_say(out, KS_FAINT, "For what was assumed, see ksim validate.");
 }
 
 void ks_json_notes(KsJson *json, KsNoteList notes)

@@ -93,9 +93,16 @@ void ks_say_labelled(KsOutput *out, KsStyle style, const char *label, const char
     va_start(args, format);
     g_autofree char *text = safe_vprintf(format, args);
     va_end(args);
-    ks_print_styled(out, style, label);
+    g_autofree char *safe = ks_text_safe(label);
+    size_t column = ks_columns(safe) + 1, indent = strspn(safe, " ") + 2;
+    ks_print_styled(out, style, safe);
+    if (column + strcspn(text, " ") > ks_output_screen(out).width) {
+        ks_say_nothing(out);
+        ks_output_spaces(out, indent - 1);
+        column = indent;
+    }
     ks_output_spaces(out, 1);
-    ks_print_wrapped(out, KS_PLAIN, text, ks_columns(label) + 1, strspn(label, " ") + 2);
+    ks_print_wrapped(out, KS_PLAIN, text, column, indent);
 }
 
 void ks_say_nothing(KsOutput *out)

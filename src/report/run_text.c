@@ -23,6 +23,14 @@ static size_t count_unmet(KsExpectationResults expectations)
     return unmet;
 }
 
+static size_t count_blocked(KsEventResults events)
+{
+    size_t blocked = 0;
+    KS_EACH (event, events)
+        blocked += event->blocked_by != NULL;
+    return blocked;
+}
+
 static void print_verdict(KsOutput *out, const KsResult *result)
 {
     size_t counts[KS_VERDICT_STUCK + 1] = {0}, stuck_pods = count_of(result, KS_FIGURE_STUCK_PODS);
@@ -34,10 +42,13 @@ static void print_verdict(KsOutput *out, const KsResult *result)
             ks_list_add(list, "%s %s", ks_count(counts[verdict]).text, ks_verdict_name((KsVerdict)verdict));
     if (stuck_pods > 0 && counts[KS_VERDICT_STUCK] == 0)
         ks_list_add(list, "but %s stuck", ks_count_of(stuck_pods, "pod").text);
+    size_t blocked = count_blocked(result->events);
+    if (blocked > 0)
+        g_string_append_printf(list, "; %s blocked", ks_count_of(blocked, "event").text);
     if (!result->expectations_met)
         g_string_append_printf(list, "; %s failed", ks_count_of(count_unmet(result->expectations), "expectation").text);
 
-    bool bad = stuck_pods > 0 || counts[KS_VERDICT_STUCK] > 0 || !result->expectations_met;
+    bool bad = stuck_pods > 0 || counts[KS_VERDICT_STUCK] > 0 || blocked > 0 || !result->expectations_met;
     g_autofree char *answer = g_strdup_printf("%s: %s", result->scenario->name, list->str);
     g_autofree char *setting = ks_setting_words(result->scenario);
     ks_print_headline(out, bad ? KS_BAD : KS_BOLD, answer, setting);
@@ -45,7 +56,7 @@ static void print_verdict(KsOutput *out, const KsResult *result)
 
 static void print_events(KsOutput *out, KsEventResults events)
 {
-    size_t happened = 0, idle = 0, blocked = 0;
+    size_t happened = 0, idle = 0;
     KS_EACH (event, events) {
         if (!event->effect)
             idle++;
@@ -59,9 +70,17 @@ static void print_events(KsOutput *out, KsEventResults events)
         ks_say(out, KS_FAINT, "And %s, which -o json lists.", ks_count_of(happened - MOST_EVENTS, "more event").text);
     if (idle > 0)
         ks_say(out, KS_DOUBTFUL, "%s did not happen before the end.", ks_count_of(idle, "event").text);
-    KS_EACH (event, events)
-        if (event->blocked_by && ++blocked <= MOST_BLOCKED)
-            ks_say_labelled(out, KS_BAD, "Blocked:", "%s does not finish: %s", event->name, event->blocked_by);
+}
+
+static void print_blocked(KsOutput *out, KsEventResults events)
+{
+    size_t blocked = 0;
+    KS_EACH (event, events) {
+        if (!event->blocked_by || ++blocked > MOST_BLOCKED)
+            continue;
+        g_autofree char *cause = ks_in_brief(event->blocked_by);
+        ks_say_labelled(out, KS_BAD, "Blocked:", "%s does not finish: %s", event->name, cause);
+    }
     if (blocked > MOST_BLOCKED)
         ks_say_labelled(out, KS_BAD, "Blocked:", "%s.", ks_count_of(blocked - MOST_BLOCKED, "more event").text);
 }
@@ -69,10 +88,10 @@ static void print_events(KsOutput *out, KsEventResults events)
 static void add_scaling(KsGrid *grid, const KsLogEntry *entry, uint64_t count)
 {
     g_autoptr(GString) text = g_string_new(entry->message);
-    if (entry->name && !strstr(entry->message, entry->name))
+    if (!g_str_equal(entry->kind, "configmap") && !strstr(entry->message, entry->name))
         g_string_prepend(g_string_prepend(text, ": "), entry->name);
     if (count > 1)
-        g_string_append_printf(text, " (and %s more)", ks_count(count - 1).text);
+        g_string_append_printf(text, " (and %s more like it)", ks_count(count - 1).text);
     ks_grid_add(grid, KS_PLAIN, ks_span(entry->first).text);
     ks_grid_add(grid, entry->warning ? KS_DOUBTFUL : KS_PLAIN, entry->reason);
     ks_grid_add(grid, KS_PLAIN, text->str);
@@ -99,7 +118,9 @@ static void print_scalings(KsOutput *out, KsLog scalings)
 
 static void print_autoscaler(KsOutput *out, const KsResult *result)
 {
-    if (result->scalings.count == 0 && result->kept_nodes.count == 0 && !result->churn)
+    /* Beside what is stuck, the nodes that an idle autoscaler keeps are a distraction. */
+    bool stuck = count_of(result, KS_FIGURE_STUCK_PODS) + count_of(result, KS_FIGURE_STUCK_WORKLOADS) > 0;
+    if (result->scalings.count == 0 && (stuck || result->kept_nodes.count == 0))
         return;
     ks_say_nothing(out);
     ks_say(out, KS_PLAIN, "The autoscaler:");
@@ -116,11 +137,12 @@ static void print_autoscaler(KsOutput *out, const KsResult *result)
 static void print_totals(KsOutput *out, const KsResult *result)
 {
     double cost = result->summary.values[KS_FIGURE_COST];
-    ks_say(out, KS_PLAIN, "Nodes +%s -%s to %s, evictions %s, preemptions %s, %s node-hours, cost %s%s.",
+    ks_say(out, KS_PLAIN, "%s at the end (+%s -%s), %s, %s, %s node-hours, cost %s%s.",
+           ks_count_of(count_of(result, KS_FIGURE_NODES_AT_END), "node").text,
            ks_count(count_of(result, KS_FIGURE_NODES_ADDED)).text,
            ks_count(count_of(result, KS_FIGURE_NODES_REMOVED)).text,
-           ks_count(count_of(result, KS_FIGURE_NODES_AT_END)).text,
-           ks_count(count_of(result, KS_FIGURE_EVICTIONS)).text, ks_count(count_of(result, KS_FIGURE_PREEMPTIONS)).text,
+           ks_count_of(count_of(result, KS_FIGURE_EVICTIONS), "eviction").text,
+           ks_count_of(count_of(result, KS_FIGURE_PREEMPTIONS), "preemption").text,
            ks_rounded(result->summary.values[KS_FIGURE_NODE_HOURS]).text, ks_figure_text(KS_FIGURE_COST, cost).text,
            isnan(cost) ? " (a node has no pricePerHour)" : "");
     if (!result->stuck_proven && count_of(result, KS_FIGURE_STUCK_PODS) + count_of(result, KS_FIGURE_STUCK_WORKLOADS))
@@ -154,6 +176,8 @@ static void print_next(KsOutput *out, const KsResult *result, const GPtrArray *t
             break;
     if (pod)
         ks_say_replay(out, "Next:", replay, "explain", KS_WORDS("--pod", pod));
+    else if (count_blocked(result->events) > 0)
+        ks_say_replay(out, "Next:", replay, "fix", NULL);
     else if (troubled->len > 0)
         ks_say_replay(out, "Next:", replay, "run", KS_WORDS("--events"));
     else if (result->workloads.count > 0 && count_of(result, KS_FIGURE_NODES_AT_END) > 0)
@@ -168,19 +192,19 @@ void ks_print_run(KsOutput *out, const KsResult *result, const KsReplay *replay)
     g_autoptr(GPtrArray) troubled = ks_troubled_workloads(result);
     print_verdict(out, result);
     print_events(out, result->events);
+    print_blocked(out, result->events);
     ks_say_nothing(out);
     if (result->workloads.count == 0)
         ks_say(out, KS_PLAIN, "The input has nothing to schedule.");
     else if (troubled->len == 0)
-        ks_say(out, KS_GOOD, "No workload lost a replica, and none of %s waited.",
-               ks_count_of(count_of(result, KS_FIGURE_PODS), "pod").text);
+        ks_say(out, KS_GOOD, "No workload lost a replica, and no pod waited.");
     ks_print_workloads(out, troubled, result->scenario->duration);
     ks_print_whys(out, troubled);
     ks_print_outages(out, troubled, result->scenario->duration);
     print_autoscaler(out, result);
     ks_say_nothing(out);
     print_totals(out, result);
-    ks_print_assumptions(out, result->notes);
+    ks_print_assumptions(out, ks_result_own_notes(result));
     print_expectations(out, result->expectations);
     print_next(out, result, troubled, replay);
 }

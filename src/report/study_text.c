@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_POINTS = 16 };
+enum { MOST_POINTS = 20 };
 
 /* The figures that a table leads with. */
 static const struct {
@@ -54,22 +54,31 @@ static void print_heading(KsOutput *out, const KsStudy *study, const char *point
     ks_print_headline(out, KS_BOLD, answer, setting->str);
 }
 
+/* Gives the figure that they move most. */
 static void print_ties(KsOutput *out, const KsFindings *findings)
 {
+    double widest = 0.005; /* Less would not show. */
+    size_t where = 0;
+    KsFigureId figure = KS_FIGURE_COUNT;
     for (size_t lead = 0; lead < G_N_ELEMENTS(leads); lead++)
         for (size_t point = 0; point < findings->study->points; point++) {
-            KsFigureId figure = leads[lead].figure;
-            const KsFinding *finding = finding_of(findings, point, figure);
-            KsNumberText least = ks_figure_text(figure, finding->least), most = ks_figure_text(figure, finding->most);
-            if (g_str_equal(least.text, most.text))
-                continue;
-            g_autofree char *name = ks_study_point_name(findings->study, point);
-            ks_say(out, KS_DOUBTFUL,
-                   "They are the first seed's. Other seeds break ties between equal nodes otherwise, and here that "
-                   "matters: with %s, %s ran from %s to %s.",
-                   name, ks_figures[figure].title, least.text, most.text);
-            return;
+            const KsFinding *finding = finding_of(findings, point, leads[lead].figure);
+            if (finding->most - finding->least > widest * finding->most) {
+                widest = 1 - finding->least / finding->most;
+                where = point;
+                figure = leads[lead].figure;
+            }
         }
+    if (figure == KS_FIGURE_COUNT)
+        return;
+    const KsFinding *finding = finding_of(findings, where, figure);
+    g_autofree char *name = ks_study_point_name(findings->study, where);
+    ks_say(
+        out, KS_DOUBTFUL,
+        "These are the first seed's. The others only break ties between equal nodes differently, which moves the %s of "
+        "%s most: from %s to %s.",
+        ks_figures[figure].title, name, ks_figure_text(figure, finding->least).text,
+        ks_figure_text(figure, finding->most).text);
 }
 
 static void print_chance(KsOutput *out, const KsFindings *findings)

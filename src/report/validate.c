@@ -83,14 +83,17 @@ static void print_groups(KsOutput *out, const KsScenario *scenario)
                ks_count_of(scenario->groups.count - MOST_GROUPS, "more group").text);
 }
 
-static void print_remedy(KsOutput *out, const char *remedy)
+static void print_note(KsOutput *out, const KsNote *note)
 {
-    if (!g_str_has_prefix(remedy, "kubectl ")) {
-        ks_say(out, KS_FAINT, "      set %s", remedy);
+    if (note->remedy && !g_str_has_prefix(note->remedy, "kubectl ")) {
+        ks_say_labelled(out, KS_PLAIN, "  -", "%s (set %s)", note->text, note->remedy);
         return;
     }
+    ks_say_labelled(out, KS_PLAIN, "  -", "%s", note->text);
+    if (!note->remedy)
+        return;
     /* On one line, to be pasted. */
-    g_autofree char *command = ks_text_safe(remedy);
+    g_autofree char *command = ks_text_safe(note->remedy);
     ks_output_spaces(out, 6);
     ks_print_styled(out, KS_BOLD, command);
     ks_say_nothing(out);
@@ -106,9 +109,7 @@ static void print_notes(KsOutput *out, KsNoteList notes, KsNoteKind kind, KsStyl
             ks_say_nothing(out);
             ks_say(out, style, "%s", title);
         }
-        ks_say_labelled(out, KS_PLAIN, "  -", "%s", note->text);
-        if (note->remedy)
-            print_remedy(out, note->remedy);
+        print_note(out, note);
     }
     if (count > MOST_NOTES)
         ks_say(out, KS_FAINT, "  And %s more, which -o csv lists.", ks_count(count - MOST_NOTES).text);

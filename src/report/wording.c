@@ -53,6 +53,16 @@ void ks_print_headline(KsOutput *out, KsStyle style, const char *answer, const c
     ks_say(out, KS_FAINT, "%s", right);
 }
 
+char *ks_in_brief(const char *text)
+{
+    GString *brief = g_string_new(text);
+    g_string_replace(brief, " no new claims to deallocate,", "", 0);
+    const char *from = strstr(brief->str, " preemption: 0/"), *stop = from ? strstr(from, ". ") : NULL;
+    if (from)
+        g_string_erase(brief, from - brief->str, stop ? stop + 1 - from : -1);
+    return g_string_free(brief, false);
+}
+
 char *ks_join(KsSyms texts, const char *separator)
 {
     GString *joined = g_string_new(NULL);
@@ -66,7 +76,7 @@ void ks_print_groups(KsOutput *out, KsGroupsReasons groups, size_t most_lines, s
     g_autoptr(KsFolds) folds = ks_folds_new();
     KS_EACH (group, groups) {
         g_autofree char *reasons = ks_join(group->reasons, "; ");
-        ks_folds_add(folds, *reasons ? reasons : "a new node would take the pod", group->name, group);
+        ks_folds_add(folds, *reasons ? reasons : "a new node of it would take the pod", group->name, group);
     }
     static const KsGridColumn columns[] = {{.shortens = true}, {.wraps = true}};
     g_autoptr(KsGrid) grid = KS_GRID_NEW(columns);

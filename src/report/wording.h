@@ -14,5 +14,7 @@ char *ks_setting_words(const KsScenario *scenario);
 void ks_print_headline(KsOutput *out, KsStyle style, const char *answer, const char *setting);
 /* Why the autoscaler grows no group, with like groups folded; or nothing. */
 void ks_print_groups(KsOutput *out, KsGroupsReasons groups, size_t most_lines, size_t indent);
+/* Any text, with a scheduler's message in it cut before what it says of preemption. The caller frees it. */
+char *ks_in_brief(const char *text);
 /* "a; b". The caller frees it. */
 char *ks_join(KsSyms texts, const char *separator);

@@ -120,7 +120,8 @@ static KsFolds *fold_whys(const GPtrArray *troubled)
     KS_EACH_PTR (const KsWorkloadResult, workload, troubled) {
         if (!workload->why)
             continue;
-        g_autoptr(GString) key = g_string_new(workload->why);
+        g_autofree char *why = ks_in_brief(workload->why);
+        g_autoptr(GString) key = g_string_new(why);
         if (workload->telling_pod)
             g_string_replace(key, workload->telling_pod, "", 0);
         ks_folds_add(folds, key->str, workload->name, workload);
@@ -135,9 +136,10 @@ void ks_print_whys(KsOutput *out, const GPtrArray *troubled)
         const KsFold *fold = folds->all->pdata[i];
         const KsWorkloadResult *workload = fold->item;
         ks_say_nothing(out);
-        ks_say(out, KS_PLAIN, "%s", workload->why);
+        g_autofree char *why = ks_in_brief(workload->why);
+        ks_say(out, KS_PLAIN, "%s", why);
         if (workload->groups.count > 0) {
-            ks_say(out, KS_PLAIN, "  The autoscaler, of each group:");
+            ks_say(out, KS_PLAIN, "  The autoscaler's verdict on each group:");
             ks_print_groups(out, workload->groups, MOST_GROUPS, 4);
         }
         if (fold->count > 1) {
@@ -156,9 +158,9 @@ static void add_phase(KsGrid *grid, const KsOutagePhase *phase, size_t times, bo
         ks_grid_addf(grid, KS_PLAIN, "%s, %s times", ks_cause_words(phase->cause), ks_count(times).text);
     else
         ks_grid_add(grid, KS_PLAIN, ks_cause_words(phase->cause));
-    ks_grid_addf(grid, KS_PLAIN, "%s%s%s%s", phase->detail ? phase->detail : "",
-                 phase->detail && phase->timer ? "; " : "", phase->timer ? phase->timer : "",
-                 phase->timer && phase->assumed ? " (assumed)" : "");
+    g_autofree char *detail = ks_in_brief(phase->detail);
+    ks_grid_addf(grid, KS_PLAIN, "%s%s%s%s", detail, phase->detail && phase->timer ? "; " : "",
+                 phase->timer ? phase->timer : "", phase->timer && phase->assumed ? " (assumed)" : "");
 }
 
 /* An outage that went round and round has a line for each cause, with its total and its latest detail. */

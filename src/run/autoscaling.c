@@ -10,10 +10,17 @@ KsGroupsReasons ks_groups_reasons(const KsRun *run, KsPod *pod)
     return (KsGroupsReasons){groups, verdicts.count};
 }
 
+/* The Cluster Autoscaler reports each step twice: as it begins, and when it is done. */
+static bool is_echo(const char *message)
+{
+    return g_str_has_prefix(message, "Scale-up: group ") || g_str_has_prefix(message, "Scale-down: node ") ||
+           g_str_has_prefix(message, "Scale-down: empty node ");
+}
+
 static bool is_scaling(const KsReport *report)
 {
     static const char *const kinds[] = {"configmap", "nodegroup", "nodepool", "nodeclaim", NULL};
-    return g_strv_contains(kinds, report->kind);
+    return g_strv_contains(kinds, report->kind) && !is_echo(report->message);
 }
 
 static KsLog scalings_of(const KsGathering *gathering)

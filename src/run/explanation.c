@@ -3,6 +3,7 @@
 #include "run/caveats.h"
 #include "run/lookup.h"
 #include "run/story.h"
+#include "run/why.h"
 
 /* Among the pods that have had the newest's name, the first that was still there at `at`. */
 static KsPod *namesake_at(const KsCluster *cluster, KsPod *newest, KsTime at)
@@ -146,7 +147,7 @@ static bool find_attempt(KsExplanation *explanation, uint32_t pod, KsTime last_a
 }
 
 /* Tells the pod's story as of the end, and then looks ahead. */
-static bool tell_story(KsExplanation *explanation, const KsPod *pod, GError **error)
+static bool tell_story(KsExplanation *explanation, KsPod *pod, GError **error)
 {
     KsRun *run = explanation->runs[0];
     KsCluster *cluster = run->cluster;
@@ -154,6 +155,8 @@ static bool tell_story(KsExplanation *explanation, const KsPod *pod, GError **er
     explanation->pod =
         ks_pod_result(cluster, pod, ks_qualified_name(cluster->arena, workload->namespace, workload->name));
     explanation->story = ks_story(cluster, pod);
+    if (ks_pod_is_pending(pod) || ks_culprit(pod->workload).pod == pod)
+        explanation->why = ks_why(cluster, pod->workload, (KsCulprit){pod, ks_pod_cause(pod)});
     explanation->time = explanation->pod.created;
     explanation->node = explanation->pod.node;
     explanation->outcome = explanation->node ? KS_OUTCOME_SCHEDULED : KS_OUTCOME_UNSCHEDULABLE;
@@ -177,7 +180,7 @@ KsExplanation *ks_explain(const KsScenario *scenario, KsQuestion question, GErro
     if (!run || !ks_run_play(run, scenario->duration, error))
         return NULL;
     ks_run_settle(run);
-    const KsPod *pod = pick_pod(run->cluster, question, error);
+    KsPod *pod = pick_pod(run->cluster, question, error);
     if (!pod)
         return NULL;
     KsTime last_attempt = pod->scheduler_last_attempt;

@@ -19,3 +19,10 @@ const char *ks_verdict_name(KsVerdict verdict)
     };
     return names[verdict];
 }
+
+KsNoteList ks_result_own_notes(const KsResult *result)
+{
+    size_t given = result->scenario->notes.count;
+    return result->notes.count > given ? (KsNoteList){result->notes.items + given, result->notes.count - given}
+                                       : (KsNoteList){0};
+}

@@ -184,6 +184,9 @@ typedef struct {
     KsTimeline timeline;
 } KsResult;
 
+/* Those that the run added to the input's. */
+KsNoteList ks_result_own_notes(const KsResult *result);
+
 /* As in results: "Terminating", "recovered". */
 const char *ks_pod_state_name(KsPodState state);
 const char *ks_verdict_name(KsVerdict verdict);

@@ -79,7 +79,7 @@ static bool check_point(void *context, size_t point, GError **error)
         study->seed = scenario->seed;
     }
     study->expects |= scenario->expectations.count > 0;
-    ks_study_note(study, scenario->notes);
+    ks_study_note(study, scenario->notes, false);
     g_mutex_unlock(&check->lock);
     return true;
 }

@@ -71,7 +71,7 @@ static bool simulate(Work *work, const KsScenario *scenario, size_t row, GError 
     study->rows[row] = row_of(run, result);
 
     g_mutex_lock(&work->lock);
-    ks_study_note(study, result->notes);
+    ks_study_note(study, ks_result_own_notes(result), true);
     bool kept = !work->folder || ks_folder_keep(work->folder, row, error);
     g_mutex_unlock(&work->lock);
     return kept;

@@ -79,10 +79,10 @@ const char *ks_study_mismatch(const KsStudy *study, const KsStudy *other)
     return study->seed != other->seed ? "another --seed" : NULL;
 }
 
-void ks_study_note(KsStudy *study, KsNoteList notes)
+void ks_study_note(KsStudy *study, KsNoteList notes, bool with_assumptions)
 {
     KS_EACH (note, notes)
-        if ((note->kind == KS_NOTE_ASSUMED || note->kind == KS_NOTE_WARNING) &&
+        if ((note->kind == KS_NOTE_WARNING || (with_assumptions && note->kind == KS_NOTE_ASSUMED)) &&
             ks_notes_list(study->notes).count < MOST_NOTES)
             ks_note(study->notes, note->kind, note->remedy, "%s", note->text);
 }

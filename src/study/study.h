@@ -37,7 +37,7 @@ typedef struct {
     KsSym scenario;       /* Its name. */
     KsSym own_autoscaler; /* The kind that the input runs, if a point needs to know. A folder does not keep it. */
     bool expects;
-    KsNotes *notes; /* Assumptions and warnings. */
+    KsNotes *notes; /* Warnings, and the defaults that its runs drew on. */
     KsRow *rows;    /* The shard's runs, in order. */
 } KsStudy;
 
@@ -49,8 +49,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsStudy, ks_study_free)
 bool ks_study_lay_out(KsStudy *study, GError **error);
 /* What sets two studies apart, such as "another input", or NULL. Their shards may differ. */
 const char *ks_study_mismatch(const KsStudy *study, const KsStudy *other);
-/* Keeps the assumptions and warnings. */
-void ks_study_note(KsStudy *study, KsNoteList notes);
+/* Keeps the warnings. */
+void ks_study_note(KsStudy *study, KsNoteList notes, bool with_assumptions);
 /* In an order that does not depend on which run finished first. In the study's arena. */
 KsNoteList ks_study_notes(const KsStudy *study);
 

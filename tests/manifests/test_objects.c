@@ -211,6 +211,35 @@ TEST(what_is_not_modelled_names_the_pods_that_it_touches)
     assert_true(noted(scenario, KS_NOTE_WARNING, "KEDA", "default/queue"));
 }
 
+TEST(a_name_that_dangles_gets_a_warning)
+{
+    LOAD(NODE("n", "karpenter.sh/nodepool: spare", "")
+         POD("p", "", "priorityClassName: high, volumes: [{persistentVolumeClaim: {claimName: gone}}]", "")
+         "--- {kind: PersistentVolumeClaim, metadata: {name: c}, spec: {storageClassName: fast}}");
+    assert_true(noted(scenario, KS_NOTE_WARNING, "a priority class that", "default/p"));
+    assert_true(noted(scenario, KS_NOTE_WARNING, "a claim that", "default/p"));
+    assert_true(noted(scenario, KS_NOTE_WARNING, "storage classes", "fast"));
+    assert_true(noted(scenario, KS_NOTE_WARNING, "Karpenter", "spare"));
+}
+
+#define CRON_JOB(name) WORKLOAD("CronJob", name, "", "schedule: '@hourly', jobTemplate: {spec: {" TEMPLATE("a") "}}")
+
+TEST(a_cron_job_runs_for_as_long_as_its_last_job)
+{
+    LOAD(CRON_JOB("timed") CRON_JOB("new")
+         "--- {kind: Job, metadata: {name: timed-1, " OWNED_BY("CronJob", "timed") "}, spec: {" TEMPLATE("a") "},\n"
+         "  status: {startTime: '2026-01-01T00:00:00Z', completionTime: '2026-01-01T00:07:00Z'}}");
+    assert_int_equal(scenario->objects.workloads.count, 2);
+    assert_int_equal(workload(scenario, "timed")->job.run_time.a, 7 * KS_MINUTE);
+    assert_true(noted(scenario, KS_NOTE_ASSUMED, "runs for 30s", "default/new"));
+}
+
+TEST(a_managed_autoscaler_shows_by_its_status)
+{
+    LOAD(NODE("n", "", "") "--- {kind: ConfigMap, metadata: {name: cluster-autoscaler-status}, data: {status: Running}}");
+    assert_string_equal(scenario->autoscaler.kind, "cluster-autoscaler");
+}
+
 TEST(mistakes_are_named_with_their_line)
 {
     static const char *const rows[][2] = {
@@ -218,6 +247,8 @@ TEST(mistakes_are_named_with_their_line)
         {"kind: Pod\nspec: {containers: []}", "m:1: this Pod has no metadata.name"},
         {"kind: Pod\nmetadata: {name: p}\nspec:\n  containers:\n  - resources: {requests: {memory: 1GB}}", "m:5:"},
         {NODE("n", "", "taints: [{key: k, effect: NoShedule}]"), "did you mean \"NoSchedule\""},
+        {"{apiVersion: apps/v1, kind: deployment, metadata: {name: web}}", "did you mean \"Deployment\""},
+        {"{apiVersion: app/v1, kind: Deployment, metadata: {name: web}}", "has no apiVersion \"app/v1\""},
         {"{kind: KsimSnapshot, apiVersion: snapshot.ksim/v9}", "a newer ksim wrote it"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
@@ -245,6 +276,9 @@ int main(void)
         cmocka_unit_test(a_runtime_class_adds_its_overhead),
         cmocka_unit_test(a_point_wins_over_multi_point_and_that_over_the_defaults),
         cmocka_unit_test(what_is_not_modelled_names_the_pods_that_it_touches),
+        cmocka_unit_test(a_name_that_dangles_gets_a_warning),
+        cmocka_unit_test(a_cron_job_runs_for_as_long_as_its_last_job),
+        cmocka_unit_test(a_managed_autoscaler_shows_by_its_status),
         cmocka_unit_test(mistakes_are_named_with_their_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;

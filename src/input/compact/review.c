@@ -106,7 +106,7 @@ static void note_storage(const KsLowering *lowering)
 static void note_workloads(const KsLowering *lowering)
 {
     KsNotes *notes = lowering->reader.notes;
-    Tally starting = {0}, endless = {0}, idle = {0}, unscaled = {0}, cut_short = {0};
+    Tally starting = {0}, endless = {0}, brief = {0}, idle = {0}, unscaled = {0}, cut_short = {0};
     KS_EACH_PTR (const KsWorkloadSpec, spec, lowering->workloads) {
         if (ks_directory_find(lowering, (KsObjectName){spec->namespace, spec->name}, 0) != spec)
             continue;
@@ -116,6 +116,7 @@ static void note_workloads(const KsLowering *lowering)
         count_if(&starting, spec->timing.startup.assumed, spec);
         count_if(&endless, is_job && !job->finished && job->run_time.a >= KS_NEVER && !(last && last->run_time >= 0),
                  spec);
+        count_if(&brief, job->run_time.assumed, spec);
         count_if(&idle, spec->hpa && !spec->load.steps.count, spec);
         count_if(&unscaled, !spec->hpa && spec->load.steps.count, spec);
         count_if(&cut_short, last && last->at > lowering->scenario->duration, spec);
@@ -123,6 +124,7 @@ static void note_workloads(const KsLowering *lowering)
     if (starting.count)
         note_delay(notes, &lowering->scenario->timing.startup, "startupTime or timing.startupTime", "a pod starts in");
     note_tally(notes, KS_NOTE_ASSUMED, "runTime", endless, "a Job with no run time never ends");
+    note_tally(notes, KS_NOTE_ASSUMED, "runTime", brief, "a CronJob with no run time runs for 30s");
     note_tally(notes, KS_NOTE_ASSUMED, "load", idle, "an HPA with no load holds still");
     note_tally(notes, KS_NOTE_WARNING, "hpa", unscaled, "a load with no HPA changes nothing");
     note_tally(notes, KS_NOTE_WARNING, "duration", cut_short, "the run ends before the trace does");

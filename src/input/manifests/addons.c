@@ -48,21 +48,25 @@ void ks_notice_addons(KsImporter *importer, KsRecord *record, const KsTree *pod_
     }
 }
 
-/* Its Deployment says what is meant to run. Failing that, a pod says what does. */
-static void find_autoscaler(KsImporter *importer, KsClusterAutoscalerInput *input)
+/* Its Deployment says what is meant to run. Failing that, a pod says what does. False if there is neither. */
+static bool find_autoscaler(KsImporter *importer, KsClusterAutoscalerInput *input)
 {
     const KsRecord *found = NULL;
+    bool stopped = false;
     KS_EACH_PTR (const KsPodRecord, pod, importer->records[KS_KIND_POD])
         if (pod->record.autoscaler_words && pod->input.phase <= KS_INPUT_RUNNING)
             found = &pod->record;
     KS_EACH_PTR (const KsWorkloadRecord, deployment, importer->records[KS_KIND_DEPLOYMENT])
-        if (deployment->record.autoscaler_words && deployment->spec.replicas)
+        if (deployment->record.autoscaler_words) {
             found = &deployment->record;
+            stopped = !deployment->spec.replicas;
+        }
     if (found) {
-        input->deployed = true;
+        input->deployed = !stopped;
         input->words = *found->autoscaler_words;
         input->deployment_at = found->position;
     }
+    return found;
 }
 
 /* Settings. */
@@ -126,7 +130,7 @@ void ks_join_addons(KsImporter *importer)
 {
     KsImported *imported = importer->imported;
     KsClusterAutoscalerInput *autoscaler = &imported->cluster_autoscaler;
-    find_autoscaler(importer, autoscaler);
+    bool declared = find_autoscaler(importer, autoscaler);
     g_autoptr(GArray) configurations = g_array_new(false, false, sizeof(const KsTree *));
     KS_EACH_PTR (const ConfigMap, map, importer->records[KS_KIND_CONFIG_MAP]) {
         g_array_append_vals(configurations, map->scheduler_configurations.items, map->scheduler_configurations.count);
@@ -138,6 +142,12 @@ void ks_join_addons(KsImporter *importer)
             autoscaler->status = map->status;
             autoscaler->status_at = map->record.position;
         }
+    }
+    /* GKE and AKS run it out of sight, and only its status shows. */
+    if (autoscaler->status && !autoscaler->deployed && !declared) {
+        autoscaler->deployed = true;
+        ks_note(importer->reader.notes, KS_NOTE_ASSUMED, "autoscaler.args",
+                "The Cluster Autoscaler that wrote " KS_STATUS_CONFIG_MAP " runs with its default flags");
     }
     KS_EACH_PTR (const Whole, bare, importer->records[KS_KIND_SCHEDULER_CONFIGURATION])
         g_array_append_val(configurations, bare->spec);

@@ -204,13 +204,35 @@ static void count_ignored(KsImporter *importer, const char *name)
         g_array_append_val(ignored, kind);
 }
 
-static void add_other(KsImporter *importer, const char *name, const KsTree *object)
+/* Kubernetes would refuse it too. An operator's kind has an API group with a dot in it. */
+static bool check_spelling(KsImporter *importer, const char *name, const KsTree *object)
+{
+    const char *version = ks_tree_get_text(object, "apiVersion");
+    if (!name || !version || strchr(version, '.'))
+        return true;
+    KsNearest nearest = {.wanted = name};
+    bool misspelt = ks_tree_dig(object, "spec", "template", NULL) || ks_tree_dig(object, "spec", "containers", NULL);
+    for (KsKindId kind = 0; kind < KS_KIND_COUNT; kind++) {
+        if (g_str_equal(name, ks_kinds[kind]->name))
+            return ks_reader_fail(&importer->reader, object, "a %s has no apiVersion \"%s\"", name,
+                                  ks_excerpt(version).text);
+        ks_nearest_offer(&nearest, ks_kinds[kind]->name);
+        misspelt |= g_ascii_strcasecmp(name, ks_kinds[kind]->name) == 0;
+    }
+    if (!misspelt || !nearest.names[0] || g_str_equal(name, "DeploymentConfig"))
+        return true;
+    return ks_reader_fail(&importer->reader, object, "unknown kind \"%s\"; did you mean \"%s\"?", ks_excerpt(name).text,
+                          nearest.names[0]);
+}
+
+static bool add_other(KsImporter *importer, const char *name, const KsTree *object)
 {
     static const KsCaveat kindless = {KS_NOTE_WARNING, "Objects that do not say their kind were left out, in", NULL};
     if (!name)
         ks_caveat(importer->caveats, &kindless, NULL, object->file);
     else if (!ks_notice_foreign(importer, name, object))
         count_ignored(importer, name);
+    return check_spelling(importer, name, object);
 }
 
 static bool check_snapshot(KsImporter *importer, const KsTree *object)
@@ -235,10 +257,7 @@ bool ks_importer_add(KsImporter *importer, const KsTree *object, const char *lis
     if (g_strcmp0(name, KS_SNAPSHOT_KIND) == 0)
         return check_snapshot(importer, object);
     KsKindId kind = name ? ks_kind_find(name, object) : KS_KIND_COUNT;
-    if (kind != KS_KIND_COUNT)
-        return add_known(importer, kind, object);
-    add_other(importer, name, object);
-    return true;
+    return kind == KS_KIND_COUNT ? add_other(importer, name, object) : add_known(importer, kind, object);
 }
 
 const KsImported *ks_importer_finish(KsImporter *importer)

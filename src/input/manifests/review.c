@@ -121,6 +121,70 @@ static void review_objects(Review *review, const KsObjects *objects)
         see_selector(review, budget->selector);
 }
 
+/* Names of what is not there. In a manifest they do what they do in Kubernetes, but a dump may only be partial. */
+
+static const char claim_kind[] = "claim", storage_kind[] = "storage class", priority_kind[] = "priority class";
+
+static void know(GHashTable *known, KsKey key)
+{
+    g_hash_table_add(known, g_memdup2(&key, sizeof key));
+}
+
+static void know_objects(GHashTable *known, const KsObjects *objects)
+{
+    KS_EACH (claim, objects->claims)
+        know(known, (KsKey){claim_kind, claim->namespace, claim->name});
+    KS_EACH (class, objects->storage_classes)
+        know(known, (KsKey){storage_kind, NULL, class->name});
+    KS_EACH (class, objects->priority_classes)
+        know(known, (KsKey){priority_kind, NULL, class->name});
+}
+
+static void review_classes(Review *review, GHashTable *known, KsClaimSpecs claims)
+{
+    static const KsCaveat absent = {KS_NOTE_WARNING,
+                                    "No disk can be made in these storage classes, which the input lacks",
+                                    "kubectl get storageclasses -o json"};
+    KS_EACH (claim, claims)
+        if (!claim->volume_name && claim->class_name && *claim->class_name &&
+            !g_hash_table_contains(known, &(KsKey){storage_kind, NULL, claim->class_name}))
+            ks_caveat(review->caveats, &absent, NULL, claim->class_name);
+}
+
+static void review_names(Review *review, GHashTable *known, const KsObjects *objects)
+{
+    review_classes(review, known, objects->claims);
+    KS_EACH (each, objects->workloads) {
+        const KsWorkloadSpec *workload = review->workload = *each;
+        const KsPodSpec *spec = workload->blueprint.spec;
+        review_classes(review, known, workload->claim_templates);
+        review_classes(review, known, workload->blueprint.ephemeral_claims);
+        if (spec->priority_class && !g_hash_table_contains(known, &(KsKey){priority_kind, NULL, spec->priority_class}))
+            warn(review, "These name a priority class that the input lacks", "kubectl get priorityclasses -o json");
+        KS_EACH (claim, workload->blueprint.claims)
+            if (!g_hash_table_contains(known, &(KsKey){claim_kind, workload->namespace, *claim}))
+                warn(review, "These use a claim that the input lacks", "kubectl get pvc,pv -A -o json");
+    }
+}
+
+static void review_references(Review *review)
+{
+    static const KsCaveat poolless = {KS_NOTE_WARNING,
+                                      "Karpenter is not running here, so nothing replaces or adds to its nodes in",
+                                      "kubectl get nodepools,ec2nodeclasses -o json"};
+    const KsScenario *scenario = review->scenario;
+    g_autoptr(GHashTable) known = ks_key_table_new(g_free);
+    know_objects(known, &scenario->objects);
+    KS_EACH (event, scenario->events)
+        know_objects(known, &event->objects);
+    review_names(review, known, &scenario->objects);
+    KS_EACH (event, scenario->events)
+        review_names(review, known, &event->objects);
+    KS_EACH (group, scenario->groups)
+        if (group->node_pool && !scenario->autoscaler.karpenter)
+            ks_caveat(review->caveats, &poolless, NULL, group->name);
+}
+
 /* Pods. */
 
 static bool may_be_launched(const KsScenario *scenario, KsSym node)
@@ -158,6 +222,7 @@ void ks_review_workloads(KsScenario *scenario, KsNotes *notes)
     review_objects(&review, &scenario->objects);
     KS_EACH (event, scenario->events)
         review_objects(&review, &event->objects);
+    review_references(&review);
     review_pods(&review);
     scenario->selected_identity_keys = KS_INTERN_LIST(scenario->arena, KsSyms, keys->pdata, keys->len);
     ks_caveats_note(caveats, notes);

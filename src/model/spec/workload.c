@@ -15,6 +15,8 @@ const char *ks_workload_kind_name(KsWorkloadKind kind)
 KsWorkloadSpec ks_workload_spec_defaults(KsWorkloadKind kind)
 {
     const KsIntOrPercent quarter = {25, true};
+    /* Jobs that never ended would pile up, and fill any cluster. */
+    const KsDelay brief = {.a = 30 * KS_SECOND, .assumed = "runTime"};
     return (KsWorkloadSpec){
         .kind = kind,
         .replicas = 1,
@@ -23,7 +25,7 @@ KsWorkloadSpec ks_workload_spec_defaults(KsWorkloadKind kind)
         .job = {.parallelism = 1,
                 .completions = 1,
                 .backoff_limit = 6,
-                .run_time = {.a = KS_NEVER},
+                .run_time = kind == KS_CRON_JOB ? brief : (KsDelay){.a = KS_NEVER},
                 .starting_deadline = KS_NEVER,
                 .active_deadline = KS_NEVER},
         .load = {.repeat = KS_NEVER},

@@ -93,7 +93,7 @@ const KsField ks_controller_fields[] = {
     {"backoffLimit", &ks_type_count, AT(spec.job.backoff_limit), "Of a Job. Default: 6."},
     {"activeDeadlineSeconds", &ks_type_seconds, AT(spec.job.active_deadline), "Of a Job."},
     {"suspend", &ks_type_bool, AT(spec.job.suspended), "Of a Job or a CronJob."},
-    {"runTime", &ks_type_delay, AT(spec.job.run_time), "How long a Job's pod runs. Default: never ending."},
+    {"runTime", &ks_type_delay, AT(spec.job.run_time), "How long a Job's pod runs. Default: never; 30s in a CronJob."},
     {"arrivals", &ks_type_arrivals, AT(arrivals), "A new Job each time."},
     {"schedule", &ks_type_schedule, AT(spec.job.schedule), "Of a CronJob."},
     {"timeZone", &ks_type_name, AT(spec.job.time_zone), "Of a CronJob. Default: UTC."},

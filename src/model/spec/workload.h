@@ -54,7 +54,7 @@ typedef struct {
     int32_t completions; /* Negative where only the parallelism is given. */
     int32_t succeeded;   /* Before 0 s. */
     bool finished, suspended, replaces_only_failed;
-    KsDelay run_time;     /* KS_NEVER where nothing says. */
+    KsDelay run_time;     /* KS_NEVER where nothing says, but for a CronJob. */
     const KsDelay *every; /* Arrivals, or NULL. */
     KsArrivals trace;     /* In order of time. */
     bool traced;

@@ -212,10 +212,19 @@ static void count_attachment(KsCluster *cluster, const KsNode *node, int step)
     ks_table_touch(&cluster->table, node->slot);
 }
 
+static bool input_pod_uses(const KsNode *node, const KsVolume *volume)
+{
+    KS_EACH_PTR (KsPod, pod, node->pods)
+        KS_EACH (claim, pod->claims)
+            if (pod->input && (*claim)->volume == volume)
+                return true;
+    return false;
+}
+
 KsAttachment *ks_attachment_create(KsCluster *cluster, KsVolume *volume, KsNode *node, KsAttachmentState state)
 {
     KsAttachment *attachment = KS_NEW(cluster->arena, KsAttachment);
-    *attachment = (KsAttachment){volume, node, state, NULL};
+    *attachment = (KsAttachment){volume, node, state, ks_warming(cluster) && input_pod_uses(node, volume), NULL};
     if (!node->attachments)
         node->attachments = g_ptr_array_new();
     g_ptr_array_add(node->attachments, attachment);

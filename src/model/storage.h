@@ -21,6 +21,7 @@ typedef struct {
     KsVolume *volume;
     KsNode *node;
     KsAttachmentState state;
+    bool inferred;    /* From a placed pod of the input. No VolumeAttachment says so, and the scheduler sees none. */
     void *controller; /* Kept by the attach controller. */
 } KsAttachment;
 

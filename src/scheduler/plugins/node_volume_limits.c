@@ -35,8 +35,8 @@ static bool has_room_with(const KsCluster *cluster, const KsNode *node, KsSym dr
     size_t used = g_hash_table_size(volumes), lingering = 0;
     if (node->attachments && ks_version_has(&cluster->scenario->version, KS_COUNTS_ATTACHMENTS))
         KS_EACH_PTR (KsAttachment, attachment, node->attachments)
-            lingering +=
-                attachment->volume->spec.driver == driver && !g_hash_table_contains(volumes, attachment->volume);
+            lingering += !attachment->inferred && attachment->volume->spec.driver == driver &&
+                         !g_hash_table_contains(volumes, attachment->volume);
     if (pod)
         add_volumes(cluster, pod, driver, volumes);
     more += g_hash_table_size(volumes) - used;

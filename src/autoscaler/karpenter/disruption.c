@@ -123,10 +123,11 @@ static KsDisruption *find_several(KsKarpenter *karpenter, KsHosts hosts)
     return best;
 }
 
+/* A trial that must give its reason cannot stop early, so those wait until nothing is under way. */
 static KsDisruption *find_one(KsKarpenter *karpenter, KsHosts hosts)
 {
     KS_EACH (host, hosts) {
-        bool with_reason = may_report(karpenter, *host);
+        bool with_reason = !karpenter->fleet.outgoing->len && may_report(karpenter, *host);
         KsConsolidation found = ks_consolidation_try(karpenter, (KsHosts){host, 1}, with_reason);
         if (ks_can_consolidate(found))
             return ks_disruption_new(KS_SINGLE_NODE, (KsHosts){host, 1}, found);

@@ -15,6 +15,14 @@ typedef struct {
 } KsConstraint;
 typedef KS_LIST(KsConstraint) KsConstraints;
 
+enum { KS_HOST_CURSORS = 4 };
+
+/* In one solving, while topology allows these domains, no destination before `first` can take such a pod. */
+typedef struct {
+    uint64_t solving, domains;
+    size_t first;
+} KsHostCursor;
+
 /* The rules at one stage of relaxing. */
 typedef struct {
     KsRequirements required, preferred; /* Of the node's labels, besides the nodeSelector. */
@@ -23,9 +31,7 @@ typedef struct {
 
     uint64_t **masks; /* By pool; see ks_needs_mask(). */
     uint64_t masks_version;
-    /* Kept by the solver: in that solving, no destination before this one can take such a pod. */
-    size_t first_destination;
-    uint64_t solving;
+    KsHostCursor solver_cursors[KS_HOST_CURSORS];
 } KsStage;
 
 typedef struct {

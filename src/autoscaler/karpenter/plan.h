@@ -27,6 +27,8 @@ typedef struct {
     KsNeeds *needs;
     KsStage *stage;
     GArray *rules; /* KsTopologyRule */
+    /* Which domains each rule allows, a bit for each; 0 if there are too many. */
+    uint64_t domains;
 } KsTry;
 
 typedef enum {

@@ -40,7 +40,8 @@ void ks_solver_begin(KsKarpenter *karpenter)
 
 void ks_solver_add(KsKarpenter *karpenter, KsPod *pod, KsPodOrigin origin)
 {
-    KsPlacement placement = {pod, ks_needs_of(karpenter, pod->template), origin};
+    const KsRequests *requests = pod->template->requests;
+    KsPlacement placement = {pod, ks_needs_of(karpenter, pod->template), origin, pod->serial, requests->cpu, requests->memory};
     g_array_append_val(karpenter->solver.placements, placement);
 }
 
@@ -136,20 +137,29 @@ static Answer ask_host(const KsKarpenter *karpenter, const KsHost *host, const K
         return REFUSES_THIS_POD;
     const KsConstraint *broken = ks_topology_check(try, host);
     if (broken)
-        return ks_constraint_refuses_for_good(broken) ? REFUSES_ALL_LIKE_IT : REFUSES_THIS_POD;
+        return ks_constraint_refuses_for_good(broken) || (try->domains && broken->key != ks_label_hostname)
+                   ? REFUSES_ALL_LIKE_IT
+                   : REFUSES_THIS_POD;
     return suits_volumes(karpenter->cluster, host, try->pod) ? TAKES_IT : REFUSES_THIS_POD;
+}
+
+/* A spread cycles through a few sets of allowed domains, and each set resumes where it left off. */
+static KsHostCursor *cursor_for(uint64_t solving, const KsTry *try)
+{
+    KsHostCursor *cursor = try->stage->solver_cursors, *last = cursor + KS_HOST_CURSORS - 1;
+    while (cursor < last && cursor->solving == solving && cursor->domains != try->domains)
+        cursor++;
+    if (cursor->solving != solving || cursor->domains != try->domains)
+        *cursor = (KsHostCursor){solving, try->domains};
+    return cursor;
 }
 
 static KsHost *find_host(KsKarpenter *karpenter, const KsTry *try, KsPodOrigin origin)
 {
     const KsFleet *fleet = &karpenter->fleet;
     const KsRequests *requests = try->pod->template->requests;
-    KsStage *stage = try->stage;
-    if (stage->solving != karpenter->solver.solving) {
-        stage->solving = karpenter->solver.solving;
-        stage->first_destination = 0;
-    }
-    size_t count = fleet->destinations->len, first_open = count, i = stage->first_destination;
+    KsHostCursor *cursor = cursor_for(karpenter->solver.solving, try);
+    size_t count = fleet->destinations->len, first_open = count, i = cursor->first;
     KsHost *found = NULL;
     while (i < count && !found) {
         const KsStride *stride = &fleet->strides[i / KS_FLEET_STRIDE];
@@ -166,7 +176,7 @@ static KsHost *find_host(KsKarpenter *karpenter, const KsTry *try, KsPodOrigin o
                 found = fleet->destinations->pdata[i];
         }
     }
-    stage->first_destination = first_open;
+    cursor->first = first_open;
     return found;
 }
 
@@ -270,12 +280,11 @@ static bool place(KsKarpenter *karpenter, KsPlacement *placement)
 
 static int largest_first(const void *a, const void *b)
 {
-    const KsPod *one = ((const KsPlacement *)a)->pod, *other = ((const KsPlacement *)b)->pod;
-    const KsRequests *mine = one->template->requests, *theirs = other->template->requests;
-    if (mine->cpu != theirs->cpu)
-        return mine->cpu > theirs->cpu ? -1 : 1;
-    if (mine->memory != theirs->memory)
-        return mine->memory > theirs->memory ? -1 : 1;
+    const KsPlacement *one = a, *other = b;
+    if (one->cpu != other->cpu)
+        return one->cpu > other->cpu ? -1 : 1;
+    if (one->memory != other->memory)
+        return one->memory > other->memory ? -1 : 1;
     return one->serial < other->serial ? -1 : 1;
 }
 

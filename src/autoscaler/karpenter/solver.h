@@ -14,6 +14,8 @@ typedef struct {
     KsPod *pod;
     KsNeeds *needs;
     KsPodOrigin origin;
+    uint32_t serial; /* The pod's, as are the next two, so that sorting reads no pod. */
+    int64_t cpu, memory;
     /* At most one of these is set by solving. */
     KsHost *host;
     KsPlan *plan;

@@ -29,6 +29,30 @@ static bool counts_any(const KsCensus *census)
     return false;
 }
 
+static bool allows(const KsTopologyRule *rule, int32_t count)
+{
+    const KsConstraint *constraint = rule->constraint;
+    if (constraint->kind == KS_TOPOLOGY_SPREAD)
+        return count + constraint->counts_itself - rule->least <= constraint->max_skew;
+    return constraint->kind == KS_TOPOLOGY_AFFINITY ? count > 0 || rule->may_start : count == 0;
+}
+
+/* The last bit of each rule stands for any domain that is not known yet. */
+static uint64_t allowed_domains(const GArray *rules)
+{
+    uint64_t bits = 1;
+    for (size_t i = 0; i < rules->len; i++) {
+        const KsTopologyRule *rule = &g_array_index(rules, KsTopologyRule, i);
+        const KsCensus *census = rule->constraint->census;
+        for (size_t domain = 0; census && domain <= census->domains->all->len; domain++) {
+            if (bits >> 63)
+                return 0;
+            bits = bits << 1 | allows(rule, ks_census_count(census, domain));
+        }
+    }
+    return bits;
+}
+
 void ks_topology_prepare(KsKarpenter *karpenter, KsTry *try)
 {
     const GArray *others = try->needs->repelled_by;
@@ -48,14 +72,7 @@ void ks_topology_prepare(KsKarpenter *karpenter, KsTry *try)
         if (!census || counts_any(census))
             g_array_append_val(try->rules, rule);
     }
-}
-
-static bool allows(const KsTopologyRule *rule, int32_t count)
-{
-    const KsConstraint *constraint = rule->constraint;
-    if (constraint->kind == KS_TOPOLOGY_SPREAD)
-        return count + constraint->counts_itself - rule->least <= constraint->max_skew;
-    return constraint->kind == KS_TOPOLOGY_AFFINITY ? count > 0 || rule->may_start : count == 0;
+    try->domains = allowed_domains(try->rules);
 }
 
 static int32_t count_among(const GPtrArray *pods, const KsQuery *query, bool terminating_too)

@@ -12,7 +12,7 @@ zones: [a]
 
 nodeGroups:
   - {name: control, size: 2, allocatable: &shape {cpu: 4, memory: 16Gi}, labels: {pool: control}, taints: ["pool=ctl:NoSchedule"]}
-  - {name: data, size: 1, allocatable: *shape, labels: {pool: data}, taints: ["pool=data:NoSchedule"]}
+  - {name: data, size: 1, max: 1, allocatable: *shape, labels: {pool: data}, taints: ["pool=data:NoSchedule"]}
 
 workloads:
   - name: coordinator

@@ -35,6 +35,6 @@ policies:
   # Each spot group is tried once: three time-outs, then on-demand.
   long-backoff:
     autoscaler.initialNodeGroupBackoffDuration: 20m
-  # Where the cloud reports the failure, each group costs a scan and not a time-out.
+  # Where the cloud reports the failure, each group costs a minute and not a time-out.
   fails-at-once:
     events.0.stockOut.silent: false

@@ -5,7 +5,8 @@
 # autoscaler hear of them.
 #
 # db is a StatefulSet, which never runs two pods of one name. Its pod stays Terminating, since a dead kubelet cannot
-# confirm that it stopped, and its disk is in the lost zone anyway.
+# confirm that it stopped. Twenty minutes after the autoscaler finds the dead nodes unneeded it removes them, and the
+# pod is made again, only to stay Pending: its disk is in the lost zone.
 #
 #   ksim run scenarios/zone-outage.yaml
 #   ksim compare scenarios/zone-outage.yaml
@@ -52,4 +53,7 @@ policies:
     nodeGroups.general.size: 9
   # Only the zone's return brings the database's replica back.
   zone-returns:
+    events.0.for: 15m
+  # Too late: the zone's nodes have been removed, and the group's template is of another zone. See multi-zone-group.yaml.
+  zone-returns-late:
     events.0.for: 30m

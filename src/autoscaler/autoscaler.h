@@ -23,6 +23,8 @@ typedef struct {
     KsGroupVerdicts (*explain_pod)(void *autoscaler, KsPod *pod);
     /* Why it has not removed a node, in its own words, or NULL if the node is none of its business. */
     KsSym (*explain_node)(void *autoscaler, KsNode *node);
+    /* Whether the event is its one line on adding or removing nodes, or on failing to. */
+    bool (*tells_of_scaling)(const KsReport *report);
     /* A spot notice. Returns true if the autoscaler drains the node itself. May be NULL. */
     bool (*interrupt)(void *autoscaler, KsNode *node);
     /* Counts the events that were skipped while nothing changed. Call it before reading pods' events. May be NULL. */

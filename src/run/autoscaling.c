@@ -10,26 +10,15 @@ KsGroupsReasons ks_groups_reasons(const KsRun *run, KsPod *pod)
     return (KsGroupsReasons){groups, verdicts.count};
 }
 
-/* The Cluster Autoscaler reports each step twice: as it begins, and when it is done. */
-static bool is_echo(const char *message)
-{
-    return g_str_has_prefix(message, "Scale-up: group ") || g_str_has_prefix(message, "Scale-down: node ") ||
-           g_str_has_prefix(message, "Scale-down: empty node ");
-}
-
-static bool is_scaling(const KsReport *report)
-{
-    static const char *const kinds[] = {"configmap", "nodegroup", "nodepool", "nodeclaim", NULL};
-    return g_strv_contains(kinds, report->kind) && !is_echo(report->message);
-}
-
 static KsLog scalings_of(const KsGathering *gathering)
 {
     g_autoptr(GArray) log = g_array_new(false, false, sizeof(KsLogEntry));
     KS_EACH_PTR (const KsReport, report, gathering->cluster->journal.reports) {
-        if (!is_scaling(report))
+        if (!gathering->run->autoscaler_kind->tells_of_scaling(report))
             continue;
         KsLogEntry entry = ks_log_entry(report, gathering->end);
+        if (g_str_equal(entry.kind, "configmap"))
+            entry.name = NULL;
         g_array_append_val(log, entry);
     }
     return KS_COPY_LIST(gathering->arena, KsLog, log->data, log->len);

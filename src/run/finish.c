@@ -30,15 +30,29 @@ static KsCulprit *gather_culprits(KsGathering *gathering)
     return culprits;
 }
 
+/* The run notes each default that it uses, and the input may have named that key in words of its own. */
+static bool is_told(KsNoteList told, const KsNote *note)
+{
+    KS_EACH (other, told) {
+        bool same_key = note->kind == KS_NOTE_ASSUMED && other->kind == KS_NOTE_ASSUMED && note->remedy &&
+                        other->remedy && g_str_has_suffix(other->remedy, note->remedy);
+        if (same_key || other->text == note->text)
+            return true;
+    }
+    return false;
+}
+
 static KsNoteList all_notes(const KsGathering *gathering)
 {
-    g_autoptr(KsNotes) notes = ks_notes_new(gathering->arena);
-    KsNoteList parts[] = {gathering->run->scenario.notes, ks_notes_list(gathering->cluster->notes)};
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        KS_EACH (note, parts[i])
-            ks_note(notes, note->kind, note->remedy, "%s", note->text);
-    KsNoteList all = ks_notes_list(notes);
-    return KS_COPY_LIST(gathering->arena, KsNoteList, all.items, all.count);
+    KsNoteList of_input = gathering->run->scenario.notes, of_run = ks_notes_list(gathering->cluster->notes);
+    KsNote *all = KS_NEW_ARRAY(gathering->arena, KsNote, of_input.count + of_run.count);
+    size_t count = 0;
+    KS_EACH (note, of_input)
+        all[count++] = *note;
+    KS_EACH (note, of_run)
+        if (!is_told(of_input, note))
+            all[count++] = *note;
+    return (KsNoteList){all, count};
 }
 
 static void freeze(KsGathering *gathering)

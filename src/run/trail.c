@@ -1,5 +1,7 @@
 #include "run/trail.h"
 
+#include "run/phase.h"
+
 /* A stretch in which one pod did not serve, either before it began to terminate or after. */
 typedef struct Gap {
     const KsPod *pod;
@@ -128,50 +130,6 @@ static const Gap *predecessor(Gaps later, KsTime time, const KsPod *successor, b
     return best;
 }
 
-static void set_timer(KsOutagePhase *phase, const char *key, const KsDelay *delay)
-{
-    phase->timer = key;
-    phase->assumed = delay && delay->assumed;
-}
-
-/* `over` is false for a phase that goes on past the end, and so has outlasted any timer that was to end it. */
-static void name_timer(KsOutagePhase *phase, const KsTiming *timing, const KsPod *pod, bool over)
-{
-    switch (phase->cause) {
-    case KS_CAUSE_UNDETECTED:
-        set_timer(phase, "timing.nodeMonitorGracePeriod", NULL);
-        break;
-    case KS_CAUSE_TOLERATING:
-        set_timer(phase, "tolerationSeconds", NULL);
-        break;
-    case KS_CAUSE_AWAITING_NODE:
-        set_timer(phase, "bootTime", pod->node ? &pod->node->shape->boot_time : &timing->boot);
-        break;
-    case KS_CAUSE_AWAITING_VICTIMS:
-        set_timer(phase, "the victims' shutdownTime", NULL);
-        break;
-    case KS_CAUSE_VOLUME_PROVISIONING:
-        set_timer(phase, "timing.volumeProvision", &timing->volume_provision);
-        break;
-    case KS_CAUSE_VOLUME_ATTACHING:
-        set_timer(phase, "timing.volumeAttach", &timing->volume_attach);
-        break;
-    case KS_CAUSE_MULTI_ATTACH:
-        if (over && phase->length >= timing->force_detach)
-            set_timer(phase, "timing.forceDetach", NULL);
-        break;
-    case KS_CAUSE_STARTING:
-        set_timer(phase, "startupTime", &pod->workload->spec->timing.startup);
-        break;
-    case KS_CAUSE_AWAITING_TERMINATION:
-        if (over && phase->length <= pod->grace)
-            set_timer(phase, "shutdownTime", &pod->workload->spec->timing.shutdown);
-        break;
-    default:
-        break;
-    }
-}
-
 static void add_phase(KsTrails *trails, KsOutagePhase phase)
 {
     GArray *phases = trails->phases;
@@ -185,11 +143,9 @@ static void add_phase(KsTrails *trails, KsOutagePhase phase)
 static void add_pod_phases(KsTrails *trails, const KsPod *pod, KsTime from, KsTime to)
 {
     for (KsSpanWalk at = ks_span_walk(pod->spans, KS_NEVER); at.span && at.to > from; ks_span_step(&at)) {
-        KsOutagePhase phase = {at.span->cause, MIN(at.to, to) - MAX(at.span->from, from), .detail = at.span->detail};
-        if (phase.length <= 0)
-            continue;
-        name_timer(&phase, &trails->cluster->scenario->timing, pod, at.to != KS_NEVER);
-        add_phase(trails, phase);
+        KsWait part = {at.span->cause, MAX(at.span->from, from), MIN(at.to, to), at.span->detail};
+        if (part.to > part.from)
+            add_phase(trails, ks_phase(trails->cluster, pod, part, at.to != KS_NEVER));
     }
 }
 

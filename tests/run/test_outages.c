@@ -29,6 +29,18 @@ static void a_replacement_leads_back_to_the_pod_on_the_dead_node(void **state G_
     assert_true(outage->phases.items[2].assumed);
 }
 
+/* The zone's second node is tainted some time after its first. Three spot groups fail, a minute each. */
+static void time_beyond_a_timer_is_explained(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(KsSim) zone = ks_simulate("scenarios/zone-outage.yaml", NULL);
+    ks_assert_contains(ks_sim_workload(zone, "shop/web")->worst->phases.items[1].detail, "the zone's limit");
+    ks_assert_contains(ks_sim_workload(zone, "shop/db")->worst->phases.items[2].detail, "cannot confirm");
+
+    g_autoptr(KsSim) spot = ks_simulate("scenarios/stock-out.yaml", "fails-at-once", NULL);
+    ks_assert_contains(ks_sim_workload(spot, "worker")->worst->phases.items[1].detail,
+                       "on-demand-0 was asked for 3m into this wait");
+}
+
 static void a_time_that_is_given_is_not_assumed(void **state G_GNUC_UNUSED)
 {
     g_autoptr(KsSim) sim = ks_simulate(POOL "workloads: [{name: web, startupTime: 20s}]\n"
@@ -120,6 +132,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_replacement_leads_back_to_the_pod_on_the_dead_node),
+        cmocka_unit_test(time_beyond_a_timer_is_explained),
         cmocka_unit_test(a_time_that_is_given_is_not_assumed),
         cmocka_unit_test(a_stateful_pod_leads_back_to_its_namesake),
         cmocka_unit_test(an_outage_that_never_ends_has_phases_too),

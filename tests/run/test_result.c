@@ -93,8 +93,8 @@ static void the_log_has_what_the_pods_times_give(void **state G_GNUC_UNUSED)
     g_autoptr(KsSim) sim = ks_simulate(SCENARIO "- {at: 30m, scale: {workload: web, replicas: 3}}\n", NULL);
     KsLog log = sim->result->log;
     assert_int_equal(ks_log_find(log, "Scheduled", "to pool-3")->first, 1290 * KS_SECOND);
-    assert_int_equal(ks_log_find(log, "Started", "Started container web")->first, 605 * KS_SECOND);
-    assert_int_equal(ks_log_find(log, "Killing", "Stopping container web")->first, 30 * KS_MINUTE);
+    assert_int_equal(ks_log_find(log, "Started", "Started container")->first, 605 * KS_SECOND);
+    assert_int_equal(ks_log_find(log, "Killing", "Stopping container")->first, 30 * KS_MINUTE);
     assert_int_equal(ks_log_find(log, "FailedScheduling", "3 Insufficient cpu")->first, 0);
     for (size_t i = 1; i < log.count; i++)
         assert_true(log.items[i - 1].first <= log.items[i].first);

@@ -25,10 +25,11 @@ typedef struct {
 static const Row rows[] = {
     /* Two nodes are tainted 10 s apart, or 20 if the zone passes through partial disruption. */
     {"zone-outage", "as-is", "shop/web", RECOVERED, 8, 0, 350 + 95, 375 + 105},
-    {"zone-outage", "as-is", "shop/db", STUCK, 2, 0, 3000, 3000},
+    {"zone-outage", "as-is", "shop/db", STUCK, 2, 1, 3000, 3000},
     {"zone-outage", "impatient", "shop/web", RECOVERED, 8, 0, 80 + 95, 105 + 105},
     {"zone-outage", "spare-nodes", "shop/web", RECOVERED, 8, 0, 340 + 5, 385 + 5},
-    {"zone-outage", "zone-returns", "shop/db", RECOVERED, 2, 0, 1800 + 5, 1800 + 70},
+    {"zone-outage", "zone-returns", "shop/db", RECOVERED, 2, 0, 900 + 5, 900 + 70},
+    {"zone-outage", "zone-returns-late", "shop/db", STUCK, 2, 1, 3000, 3000},
 
     {"zonal-volume", "as-is", "web", STUCK, 1, 1, 673200, 673200},
     {"zonal-volume", "workers-everywhere", "web", RECOVERED, 1, 0, 105, 120},
@@ -58,7 +59,7 @@ static const Row rows[] = {
     {"node-failure", "as-is", "web", RECOVERED, 2, 0, 340 + 95, 355 + 110},
     {"node-failure", "impatient", "web", RECOVERED, 2, 0, 70 + 95, 85 + 110},
     {"node-failure", "spare-node", "web", RECOVERED, 2, 0, 340 + 5, 355 + 5},
-    {"node-failure", "stateful", "web", STUCK, 2, 0, 2400, 2400},
+    {"node-failure", "stateful", "web", STUCK, 2, 0, 3600, 3600},
 
     /* Each cure comes 600 s after the hang. Pod GC passes every 20 s, and waits 40 more for a Node that is gone. */
     {"dead-node-database", "as-is", "db", STUCK, 0, 0, 3000, 3000},
@@ -88,10 +89,11 @@ static const Row rows[] = {
     {"multi-zone-group", "group-per-zone", "db", RECOVERED, 0, 0, 105, 120},
     {"multi-zone-group", "karpenter", "db", RECOVERED, 0, 0, 105, 120},
 
-    /* A time-out takes 300 s and up to two scans. Going round again means at least four. */
+    /* A time-out takes 300 s and up to two scans. Going round again means at least four. A failure that
+     * the cloud reports is heard of a minute later. */
     {"stock-out", "as-is", "worker", RECOVERED, 0, 0, 4 * 300 + 95, 7200},
     {"stock-out", "long-backoff", "worker", RECOVERED, 0, 0, 3 * 300 + 95, 3 * 320 + 105},
-    {"stock-out", "fails-at-once", "worker", RECOVERED, 0, 0, 95, 3 * 20 + 105},
+    {"stock-out", "fails-at-once", "worker", RECOVERED, 0, 0, 3 * 60 + 95, 3 * 70 + 105},
 
     {"headroom", "lean", "web", RECOVERED, 2, 0, 85, 140},
     {"headroom", "half", "web", RECOVERED, 2, 0, 85, 140},

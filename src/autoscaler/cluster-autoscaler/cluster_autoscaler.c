@@ -249,11 +249,20 @@ static void settle(void *autoscaler)
     ks_ca_pending_settle(autoscaler);
 }
 
+/* A change is announced and then confirmed, and the announcement says more. */
+static bool tells_of_scaling(const KsReport *report)
+{
+    return g_str_equal(report->kind, "configmap") && (report->warning || !g_str_has_prefix(report->message, "Scale-") ||
+                                                      g_str_has_prefix(report->message, "Scale-up: setting") ||
+                                                      g_str_has_prefix(report->message, "Scale-down: removing"));
+}
+
 const KsAutoscalerKind ks_cluster_autoscaler = {
     .name = KS_CLUSTER_AUTOSCALER,
     .start = start,
     .free = free_autoscaler,
     .explain_pod = ks_ca_explain_pod,
     .explain_node = ks_ca_explain_node,
+    .tells_of_scaling = tells_of_scaling,
     .settle = settle,
 };

@@ -182,11 +182,19 @@ static bool interrupt(void *context, KsNode *node)
     return true;
 }
 
+static bool tells_of_scaling(const KsReport *report)
+{
+    static const char *const reasons[] = {"Launched", "InsufficientCapacityError", "DisruptionTerminating",
+                                          "SpotInterrupted", NULL};
+    return g_strv_contains(reasons, report->reason);
+}
+
 const KsAutoscalerKind ks_karpenter = {
     .name = "karpenter",
     .start = start,
     .free = free_karpenter,
     .explain_pod = ks_explain_pod_groups,
     .explain_node = ks_explain_kept_node,
+    .tells_of_scaling = tells_of_scaling,
     .interrupt = interrupt,
 };

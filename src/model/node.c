@@ -189,6 +189,7 @@ void ks_node_set_labels(KsCluster *cluster, KsNode *node, KsLabels labels)
     if (labels.count == node->labels.count && ks_labels_include(labels, node->labels))
         return;
     node->labels = labels;
+    cluster->table.relabellings += ks_node_exists(node);
     edited(cluster, node, KS_NODE_LABELS);
 }
 

@@ -170,7 +170,7 @@ void ks_table_remove(KsNodeTable *table, KsNode *node)
         set_bit(sets[i], node->slot, false);
     clear_slot(table, node->slot);
     table->first_open_block = MIN(table->first_open_block, node->slot / KS_BLOCK);
-    table->node_edits++;
+    table->node_removals++;
     node->slot = KS_NO_SLOT;
 }
 

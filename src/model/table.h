@@ -48,9 +48,10 @@ typedef struct {
     KsColumn *columns;
     size_t column_count;
     int32_t *lowest_priority; /* By slot: that of the least important pod, or INT32_MAX. */
-    /* Each rises in a trial too: with any entry in a node log, and when a node that exists is relabelled, tainted or
-     * taken away. */
-    uint64_t node_changes, node_edits;
+    /* These rise in a trial too: with any entry in a node log, and when a node is taken away. */
+    uint64_t node_changes, node_removals;
+    /* With any edit of a node that exists, and with an edit of its labels. */
+    uint64_t node_edits, relabellings;
 
     /* The rest is for model/ alone. */
     size_t first_open_block;

@@ -49,7 +49,7 @@ struct KsCache {
     const KsKernels *kernels;
     bool disabled;
     uint64_t epoch;
-    KsShelf verdicts, scores, tallies, domains;
+    KsShelf verdicts, scores, large_tallies, small_tallies, domains;
     GHashTable *topologies;
 };
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* A label such as the zone has so few domains that a set of nodes for each beats looking at every node. */
-enum { FEW_DOMAINS = 8, MOST_TALLIES = 128, MOST_DOMAIN_LISTS = 64 };
+enum { FEW_DOMAINS = 8, MOST_LARGE_TALLIES = 256, MOST_SMALL_TALLIES = 8192, MOST_DOMAIN_LISTS = 64 };
 
 typedef struct {
     uint64_t seen, labelled;
@@ -28,7 +28,7 @@ struct KsTally {
     KsTopology *topology;
     KsCountedNodes nodes;
     KsTerminating terminating;
-    uint64_t seen, node_edits;
+    uint64_t seen, node_edits, relabellings, node_removals;
     int64_t total;
     int32_t *counts; /* By domain, or by slot where each node is its own. */
     size_t size, capacity;
@@ -64,14 +64,16 @@ static void free_domain_list(void *list)
 void ks_tallies_init(KsCache *cache)
 {
     cache->topologies = g_hash_table_new_full(NULL, NULL, NULL, free_topology);
-    ks_shelf_init(&cache->tallies, sizeof(KsTally), free_tally);
+    ks_shelf_init(&cache->large_tallies, sizeof(KsTally), free_tally);
+    ks_shelf_init(&cache->small_tallies, sizeof(KsTally), free_tally);
     ks_shelf_init(&cache->domains, sizeof(DomainList), free_domain_list);
 }
 
 void ks_tallies_clear(KsCache *cache)
 {
     g_hash_table_unref(cache->topologies);
-    ks_shelf_clear(&cache->tallies);
+    ks_shelf_clear(&cache->large_tallies);
+    ks_shelf_clear(&cache->small_tallies);
     ks_shelf_clear(&cache->domains);
 }
 
@@ -209,15 +211,26 @@ static void resize(KsTally *tally, size_t size)
     tally->size = size;
 }
 
+/* The log names slots, so it can be replayed only while each still has the node that it had. */
+static bool can_catch_up(const KsTally *tally, const KsNodeTable *table, uint64_t changes)
+{
+    bool reads_nodes = tally->topology->key || tally->nodes.rule;
+    return changes - tally->seen <= KS_QUERY_LOG_LENGTH && tally->relabellings == table->relabellings &&
+           (!tally->nodes.rule || tally->node_edits == table->node_edits) &&
+           (!reads_nodes || changes == tally->seen || tally->node_removals == table->node_removals);
+}
+
 KsTally *ks_tally(KsCache *cache, const KsQuery *query, KsTopology *topology, KsCountedNodes nodes,
                   KsTerminating terminating)
 {
     const KsNodeTable *table = &cache->cluster->table;
     KsShelfKey key = {(void (*)(void))nodes.rule, {nodes.data, terminating, NULL}, {query, topology}};
     bool fresh;
-    KsTally *tally = ks_shelf_get(cache, &cache->tallies, &key, MOST_TALLIES, &fresh);
+    KsTally *tally = has_few_domains(topology)
+                         ? ks_shelf_get(cache, &cache->small_tallies, &key, MOST_SMALL_TALLIES, &fresh)
+                         : ks_shelf_get(cache, &cache->large_tallies, &key, MOST_LARGE_TALLIES, &fresh);
     uint64_t changes = query ? query->changes : 0;
-    fresh |= tally->node_edits != table->node_edits || changes - tally->seen > KS_QUERY_LOG_LENGTH;
+    fresh = fresh || !can_catch_up(tally, table, changes);
     if (fresh)
         *tally = (KsTally){tally->shelved,
                            cache,
@@ -226,9 +239,11 @@ KsTally *ks_tally(KsCache *cache, const KsQuery *query, KsTopology *topology, Ks
                            nodes,
                            terminating,
                            changes,
-                           table->node_edits,
                            .counts = tally->counts,
                            .capacity = tally->capacity};
+    tally->node_edits = table->node_edits;
+    tally->relabellings = table->relabellings;
+    tally->node_removals = table->node_removals;
     resize(tally, topology->key ? topology->domain_count : table->block_count * KS_BLOCK);
     if (query && fresh)
         recount(tally);

@@ -4,6 +4,7 @@
 
 #include "autoscaler/cluster-autoscaler/actuator.h"
 #include "autoscaler/cluster-autoscaler/candidates.h"
+#include "autoscaler/cluster-autoscaler/debits.h"
 #include "autoscaler/cluster-autoscaler/expander.h"
 #include "autoscaler/cluster-autoscaler/explain.h"
 #include "autoscaler/cluster-autoscaler/health.h"
@@ -209,6 +210,7 @@ static void *start(KsCluster *cluster, KsScheduler *scheduler, KsCloud *cloud)
                  .pending = ks_ca_pending_new(cluster),
                  .candidates = ks_ca_candidates_new(),
                  .moves = ks_ca_moves_new(),
+                 .accounts = ks_ca_accounts_new(),
                  .unneeded = g_ptr_array_new(),
                  .soft_tainted = g_ptr_array_new(),
                  .deletions = g_ptr_array_new(),
@@ -238,6 +240,7 @@ static void free_autoscaler(void *autoscaler)
     ks_ca_snapshot_clear(ca);
     ks_ca_registry_clear(ca);
     g_ptr_array_unref(ca->groups);
+    g_ptr_array_unref(ca->accounts);
     g_ptr_array_unref(ca->unneeded);
     g_ptr_array_unref(ca->soft_tainted);
     g_ptr_array_unref(ca->deletions);

@@ -58,7 +58,7 @@ static KsNode *node_for(Estimate *estimate, const KsPod *pod)
         if (ks_scheduler_fits(ca->scheduler, pod, estimate->newest, &refusal))
             return estimate->newest;
         KsNode *other = ca->release.spreads_over_old_nodes && refused_by_hostname_spread(&refusal)
-                            ? ks_ca_find(ca, pod, &estimate->cursor, NULL, NULL)
+                            ? ks_ca_find(ca, pod, &estimate->cursor, NULL)
                             : NULL;
         if (other || !is_used(estimate, estimate->newest))
             return other;
@@ -74,9 +74,9 @@ static void pack(Estimate *estimate, KsCaShare *share)
 {
     const KsCaClass *class = share->class;
     KsNode *node;
-    while (estimate->newest && share->served < ks_ca_class_size(class) &&
-           (node = ks_ca_find(estimate->ca, ks_ca_class_pod(class, share->served), &estimate->cursor, estimate->opened,
-                              NULL)))
+    while (
+        estimate->newest && share->served < ks_ca_class_size(class) &&
+        (node = ks_ca_find(estimate->ca, ks_ca_class_pod(class, share->served), &estimate->cursor, estimate->opened)))
         serve(estimate, share, node);
     while (estimate->may_open >= 0 && share->served < ks_ca_class_size(class) &&
            (node = node_for(estimate, ks_ca_class_pod(class, share->served))))

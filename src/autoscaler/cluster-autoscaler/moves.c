@@ -1,56 +1,34 @@
 #include "autoscaler/cluster-autoscaler/moves.h"
 
 #include "autoscaler/cluster-autoscaler/actuator.h"
+#include "autoscaler/cluster-autoscaler/debits.h"
 #include "autoscaler/cluster-autoscaler/drainability.h"
+#include "autoscaler/cluster-autoscaler/promises.h"
 #include "autoscaler/cluster-autoscaler/registry.h"
 #include "autoscaler/cluster-autoscaler/snapshot.h"
 #include "model/trial.h"
 
-enum { MAX_BUDGETS = 8 };
-
-typedef struct {
-    KsPod *pod;
-    KsCaNode *from, *to;
-    bool promised; /* Else it is only a hint. */
-} Move;
-
-typedef struct {
-    KsBudget *budget;
-    int32_t allowed;    /* When it was last looked at. */
-    GPtrArray *debtors; /* A node for each pod that would be disrupted. */
-} Account;
-
 struct KsCaMoves {
     GHashTable *by_pod;
-    GPtrArray *accounts; /* By the budget's serial. */
+    KsCaPromises promises;
 
     bool in_round;
-    uint64_t round;
     KsTrial trial;
     uint32_t cursor;
     KsCaBits *closed;   /* The slots that are no destination. */
     GPtrArray *emptied; /* Nodes that have been simulated away in this round, and are yet to be hidden. */
-    GPtrArray *applied; /* Nodes whose promises the present simulation has put in the snapshot. */
     GPtrArray *pods, *homes;
 };
-
-static void free_account(void *data)
-{
-    Account *account = data;
-    g_ptr_array_unref(account->debtors);
-    g_free(account);
-}
 
 KsCaMoves *ks_ca_moves_new(void)
 {
     KsCaMoves *moves = g_new(KsCaMoves, 1);
     *moves = (KsCaMoves){.by_pod = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                         .accounts = g_ptr_array_new_with_free_func(free_account),
                          .closed = ks_ca_bits_new(),
                          .emptied = g_ptr_array_new(),
-                         .applied = g_ptr_array_new(),
                          .pods = g_ptr_array_new(),
                          .homes = g_ptr_array_new()};
+    ks_ca_promises_init(&moves->promises);
     return moves;
 }
 
@@ -66,10 +44,9 @@ void ks_ca_moves_free(KsCa *ca)
     }
     KsCaMoves *moves = ca->moves;
     g_hash_table_unref(moves->by_pod);
-    g_ptr_array_unref(moves->accounts);
+    ks_ca_promises_clear(&moves->promises);
     g_array_unref(moves->closed);
     g_ptr_array_unref(moves->emptied);
-    g_ptr_array_unref(moves->applied);
     g_ptr_array_unref(moves->pods);
     g_ptr_array_unref(moves->homes);
     g_free(moves);
@@ -80,40 +57,9 @@ size_t ks_ca_moves_count(const KsCa *ca)
     return g_hash_table_size(ca->moves->by_pod);
 }
 
-static void append(GPtrArray **array, void *item)
-{
-    if (!*array)
-        *array = g_ptr_array_new();
-    g_ptr_array_add(*array, item);
-}
-
 static bool has_any(const GPtrArray *array)
 {
     return array && array->len;
-}
-
-static Account *account_of(KsCa *ca, const KsBudget *budget)
-{
-    GPtrArray *accounts = ca->moves->accounts;
-    while (accounts->len <= budget->serial) {
-        Account *account = g_new(Account, 1);
-        *account = (Account){ca->cluster->budgets->pdata[accounts->len], 0, g_ptr_array_new()};
-        g_ptr_array_add(accounts, account);
-    }
-    return accounts->pdata[budget->serial];
-}
-
-void ks_ca_moves_check_budgets(KsCa *ca)
-{
-    KS_EACH_PTR (Account, account, ca->moves->accounts) {
-        if (!account->debtors->len)
-            continue;
-        int32_t allowed = ks_budget_status(ca->cluster, account->budget).allowed;
-        if (allowed < account->allowed && allowed < (int32_t)account->debtors->len)
-            KS_EACH_PTR (KsCaNode, debtor, account->debtors)
-                debtor->stale = true;
-        account->allowed = allowed;
-    }
 }
 
 static bool is_open(const KsCa *ca, const KsNode *node)
@@ -129,8 +75,11 @@ void ks_ca_moves_check_destination(KsCa *ca, KsCaNode *destination)
     if (!has_any(destination->incoming))
         return;
     ks_ca_snapshot_open(ca);
+    if (destination->reviewed_epoch <= ca->planned_epoch && is_open(ca, destination->node) &&
+        ks_ca_promises_fit(&ca->moves->promises, &ca->cluster->table, destination->node->slot))
+        return;
     KsTrial trial = ks_trial_begin(ca->cluster);
-    KS_EACH_PTR (Move, move, destination->incoming) {
+    KS_EACH_PTR (KsCaMove, move, destination->incoming) {
         if (move->from->stale)
             continue;
         ks_trial_lift(ca->cluster, move->pod);
@@ -142,36 +91,12 @@ void ks_ca_moves_check_destination(KsCa *ca, KsCaNode *destination)
     ks_trial_undo(ca->cluster, trial);
 }
 
-static void cancel_debits(KsCaNode *source)
+void ks_ca_moves_withdraw(KsCa *ca, KsCaNode *source)
 {
-    if (!source->debits)
-        return;
-    KS_EACH_PTR (Account, account, source->debits)
-        g_ptr_array_remove_fast(account->debtors, source);
-    g_ptr_array_set_size(source->debits, 0);
-}
-
-static void take_back(Move *move)
-{
-    if (move->promised)
-        g_ptr_array_remove(move->to->incoming, move);
-    move->promised = false;
-}
-
-static void promise(Move *move, KsCaNode *to)
-{
-    take_back(move);
-    move->to = to;
-    move->promised = true;
-    append(&to->incoming, move);
-}
-
-void ks_ca_moves_withdraw(KsCaNode *source)
-{
-    cancel_debits(source);
+    ks_ca_cancel_debits(source);
     if (source->outgoing)
-        KS_EACH_PTR (Move, move, source->outgoing)
-            take_back(move);
+        KS_EACH_PTR (KsCaMove, move, source->outgoing)
+            ks_ca_take_back(&ca->moves->promises, move);
 }
 
 static void drop_hints(KsCa *ca, KsCaNode *source)
@@ -179,7 +104,7 @@ static void drop_hints(KsCa *ca, KsCaNode *source)
     if (!source->outgoing)
         return;
     unsigned kept = 0;
-    KS_EACH_PTR (Move, move, source->outgoing) {
+    KS_EACH_PTR (KsCaMove, move, source->outgoing) {
         if (move->promised)
             source->outgoing->pdata[kept++] = move;
         else
@@ -190,7 +115,7 @@ static void drop_hints(KsCa *ca, KsCaNode *source)
 
 void ks_ca_moves_forget(KsCa *ca, KsCaNode *source)
 {
-    ks_ca_moves_withdraw(source);
+    ks_ca_moves_withdraw(ca, source);
     drop_hints(ca, source);
 }
 
@@ -207,7 +132,7 @@ static void begin_round(KsCa *ca)
         return;
     ks_ca_snapshot_open(ca);
     moves->in_round = true;
-    moves->round++;
+    ks_ca_promises_begin_round(&moves->promises);
     moves->trial = ks_trial_begin(ca->cluster);
     g_array_set_size(moves->closed, 0);
     g_array_append_vals(moves->closed, ca->upcoming_slots->data, ca->upcoming_slots->len);
@@ -225,54 +150,18 @@ void ks_ca_moves_end_round(KsCa *ca)
     g_ptr_array_set_size(ca->moves->emptied, 0);
 }
 
-/* Puts the pods that were promised room on the node there. Returns whether there were any to put. */
-static bool apply_promises(KsCa *ca, KsCaNode *record)
-{
-    if (record->applied_round == ca->moves->round)
-        return false;
-    record->applied_round = ca->moves->round;
-    if (!has_any(record->incoming))
-        return false;
-    g_ptr_array_add(ca->moves->applied, record);
-    KS_EACH_PTR (Move, move, record->incoming) {
-        ks_trial_lift(ca->cluster, move->pod);
-        ks_trial_place(ca->cluster, move->pod, record->node);
-    }
-    return true;
-}
-
-/* Returns false, with nothing more debited, if a budget has nothing left. */
-static bool debit(KsCa *ca, KsCaNode *source, const KsPod *pod, bool regardless)
-{
-    KsBudget *budgets[MAX_BUDGETS];
-    size_t count = ks_budgets_covering(pod->template, budgets, MAX_BUDGETS);
-    for (size_t i = 0; i < MIN(count, MAX_BUDGETS); i++) {
-        Account *account = account_of(ca, budgets[i]);
-        account->allowed = ks_budget_status(ca->cluster, budgets[i]).allowed;
-        /* Only the debits of other nodes can block: one node may overdraw. Its own are the last. */
-        unsigned others = account->debtors->len;
-        while (others && account->debtors->pdata[others - 1] == source)
-            others--;
-        if (!regardless && account->allowed <= (int32_t)others)
-            return false;
-        source->risky |= account->allowed <= (int32_t)account->debtors->len;
-        g_ptr_array_add(account->debtors, source);
-        append(&source->debits, account);
-    }
-    return true;
-}
-
 /* Lists the pods that need a new home, unless one blocks. */
 static bool list_pods(KsCa *ca, KsCaNode *source)
 {
     g_ptr_array_set_size(ca->moves->pods, 0);
     KS_EACH_PTR (KsPod, pod, source->node->pods) {
-        const Move *move = g_hash_table_lookup(ca->moves->by_pod, pod);
+        const KsCaMove *move = g_hash_table_lookup(ca->moves->by_pod, pod);
         if (!move || !move->promised) {
             KsCaDrainability verdict = ks_ca_drainability(ca, pod);
             if (verdict.fate == KS_CA_POD_IGNORED)
                 continue;
-            if (verdict.fate == KS_CA_POD_BLOCKS || !debit(ca, source, pod, verdict.fate == KS_CA_POD_MOVES_FREELY)) {
+            if (verdict.fate == KS_CA_POD_BLOCKS ||
+                !ks_ca_debit(ca, source, pod, verdict.fate == KS_CA_POD_MOVES_FREELY)) {
                 source->obstacle = pod;
                 source->blocking = verdict.rule ?: "NotEnoughPdb";
                 return false;
@@ -283,19 +172,44 @@ static bool list_pods(KsCa *ca, KsCaNode *source)
     return true;
 }
 
+typedef struct {
+    const KsCa *ca;
+    const KsPod *pod;
+} Search;
+
+static uint64_t destinations(void *context, size_t block)
+{
+    const Search *search = context;
+    const KsCaMoves *moves = search->ca->moves;
+    const KsNodeTable *table = &search->ca->cluster->table;
+    return table->blocks[block].present & ~table->blocks[block].cordoned & ~ks_ca_bits_word(moves->closed, block) &
+           ~ks_ca_promised_away(&moves->promises, table, block, search->pod->template->requests);
+}
+
+static bool hint_holds(Search *search, const KsCaNode *home)
+{
+    const KsCa *ca = search->ca;
+    const KsNode *node = home->node;
+    if (!ks_node_exists(node) || !(destinations(search, node->slot / KS_BLOCK) & ks_slot_bit(node->slot)))
+        return false;
+    ks_ca_promises_carry_out(ca->cluster, &ca->moves->promises, home, search->pod);
+    return ks_scheduler_fits(ca->scheduler, search->pod, node, NULL);
+}
+
 static KsNode *find_home(KsCa *ca, KsPod *pod)
 {
     KsCaMoves *moves = ca->moves;
-    const Move *hint = g_hash_table_lookup(moves->by_pod, pod);
-    KsNode *node = hint ? hint->to->node : NULL;
-    if (node && is_open(ca, node) && !ks_ca_bits_has(moves->closed, node->slot)) {
-        apply_promises(ca, hint->to);
-        if (ks_scheduler_fits(ca->scheduler, pod, node, NULL))
-            return node;
-    }
-    while ((node = ks_ca_find(ca, pod, &moves->cursor, NULL, moves->closed)) &&
-           apply_promises(ca, ks_ca_node(ca, node)))
+    Search search = {ca, pod};
+    const KsCaMove *hint = g_hash_table_lookup(moves->by_pod, pod);
+    if (hint && hint_holds(&search, hint->to))
+        return hint->to->node;
+    KsNode *node;
+    while ((node = ks_scheduler_find(ca->scheduler, pod, moves->cursor, destinations, &search))) {
         moves->cursor = node->slot;
+        if (!ks_ca_promises_carry_out(ca->cluster, &moves->promises, ks_ca_node(ca, node), pod))
+            break;
+    }
+    moves->cursor += node != NULL;
     return node;
 }
 
@@ -334,27 +248,16 @@ static void record_moves(KsCa *ca, KsCaNode *source)
     KsCaMoves *moves = ca->moves;
     for (unsigned i = 0; i < moves->pods->len; i++) {
         KsPod *pod = moves->pods->pdata[i];
-        Move *move = g_hash_table_lookup(moves->by_pod, pod);
+        KsCaMove *move = g_hash_table_lookup(moves->by_pod, pod);
         if (!move && ks_ca_snapshot_has_guest(ca, pod))
             continue;
         if (!move) {
-            move = g_new(Move, 1);
-            *move = (Move){.pod = pod, .from = source};
+            move = g_new(KsCaMove, 1);
+            *move = (KsCaMove){.pod = pod, .from = source};
             g_hash_table_insert(moves->by_pod, pod, move);
-            append(&source->outgoing, move);
+            ks_ca_append(&source->outgoing, move);
         }
-        promise(move, moves->homes->pdata[i]);
-    }
-}
-
-/* The promises that a failed simulation came upon stay in the snapshot, so that the next need not put them there. */
-static void undo_simulation(KsCa *ca, KsTrial trial)
-{
-    ks_trial_undo(ca->cluster, trial);
-    for (unsigned i = 0, count = ca->moves->applied->len; i < count; i++) {
-        KsCaNode *record = ca->moves->applied->pdata[i];
-        record->applied_round = 0;
-        apply_promises(ca, record);
+        ks_ca_promise(&moves->promises, move, moves->homes->pdata[i]);
     }
 }
 
@@ -368,11 +271,12 @@ static bool move_pods(KsCa *ca, KsCaNode *source)
         g_ptr_array_set_size(moves->emptied, 0);
     }
     bool hide = spreads && ca->release.forgets_emptying_node;
-    g_ptr_array_set_size(moves->applied, 0);
     KsTrial trial = ks_trial_begin(ca->cluster);
     set_closed(ca, source, true);
-    if (!rehome_pods(ca, source, hide)) {
-        undo_simulation(ca, trial);
+    bool moved = rehome_pods(ca, source, hide);
+    ks_ca_promises_end_simulation(&moves->promises, !moved);
+    if (!moved) {
+        ks_trial_undo(ca->cluster, trial);
         set_closed(ca, source, false);
         return false;
     }
@@ -393,11 +297,12 @@ bool ks_ca_moves_simulate(KsCa *ca, KsCaNode *source)
             g_ptr_array_add(ca->moves->emptied, source);
     } else {
         begin_round(ca);
-        apply_promises(ca, source);
+        ks_ca_promises_carry_out(ca->cluster, &ca->moves->promises, source, NULL);
+        ks_ca_promises_end_simulation(&ca->moves->promises, false);
         moved = list_pods(ca, source) && move_pods(ca, source);
     }
     if (!moved)
-        cancel_debits(source);
+        ks_ca_cancel_debits(source);
     drop_hints(ca, source);
     return moved;
 }

@@ -201,7 +201,7 @@ static void place_members(KsCa *ca, KsCaClass *class, uint32_t *cursor)
 {
     for (; class->placed < class->members->len; class->placed++) {
         KsCaMember *member = ks_ca_member(class, class->placed);
-        KsNode *node = ks_ca_find(ca, member->pod, cursor, NULL, NULL);
+        KsNode *node = ks_ca_find(ca, member->pod, cursor, NULL);
         if (!node)
             return;
         ks_ca_snapshot_place(ca, member->pod, node);

@@ -5,6 +5,7 @@
 
 #include "autoscaler/cluster-autoscaler/actuator.h"
 #include "autoscaler/cluster-autoscaler/candidates.h"
+#include "autoscaler/cluster-autoscaler/debits.h"
 #include "autoscaler/cluster-autoscaler/moves.h"
 
 enum { FEW_MOVES = 128 };
@@ -100,7 +101,7 @@ static void find_stale(KsCa *ca, GPtrArray *touched)
             record->stale |= !record->empty;
         return;
     }
-    ks_ca_moves_check_budgets(ca);
+    ks_ca_check_budgets(ca);
     KS_EACH_PTR (KsCaNode, record, touched)
         ks_ca_moves_check_destination(ca, record);
 }
@@ -131,7 +132,7 @@ void ks_ca_plan(KsCa *ca)
         if (!record->eligible)
             drop(ca, record);
         else if (record->stale)
-            ks_ca_moves_withdraw(record);
+            ks_ca_moves_withdraw(ca, record);
     }
     fill(ca, true, &left);
     fill(ca, false, &left);
@@ -145,7 +146,7 @@ bool ks_ca_plan_confirm(KsCa *ca, KsCaNode *record)
     if (record->simulated_epoch >= ca->planned_epoch)
         return true;
     record->stale = true;
-    ks_ca_moves_withdraw(record);
+    ks_ca_moves_withdraw(ca, record);
     bool holds = simulate(ca, record);
     ks_ca_moves_end_round(ca);
     sweep(ca);

@@ -170,6 +170,7 @@ static void review(KsCa *ca, KsCaNode *record)
     const KsNode *node = record->node;
     KsTime alarm = KS_NEVER;
     count(ca, record, -1);
+    record->reviewed_epoch = ca->epoch;
     record->has_gpu = ks_amounts_get(node->allocatable, ks_resource_gpu) > 0 || has_gpu_label(node->labels);
     record->standing = standing_of(ca, record, &alarm);
     record->sampleable =

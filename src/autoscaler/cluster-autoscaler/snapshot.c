@@ -121,23 +121,20 @@ void ks_ca_snapshot_add_upcoming(KsCa *ca)
 
 typedef struct {
     const KsNodeTable *table;
-    const KsCaBits *among, *except;
+    const KsCaBits *among;
 } Search;
 
 static uint64_t allowed_nodes(void *context, size_t block)
 {
     const Search *search = context;
     uint64_t allowed = search->among ? ks_ca_bits_word(search->among, block) : UINT64_MAX;
-    if (search->except)
-        allowed &= ~ks_ca_bits_word(search->except, block);
     return allowed & ~search->table->blocks[block].cordoned;
 }
 
-KsNode *ks_ca_find(KsCa *ca, const KsPod *pod, uint32_t *cursor, const KsCaBits *among, const KsCaBits *except)
+KsNode *ks_ca_find(KsCa *ca, const KsPod *pod, uint32_t *cursor, const KsCaBits *among)
 {
-    Search search = {&ca->cluster->table, among, except};
-    uint32_t from = *cursor < search.table->block_count * KS_BLOCK ? *cursor : 0;
-    KsNode *node = ks_scheduler_find(ca->scheduler, pod, from, allowed_nodes, &search);
+    Search search = {&ca->cluster->table, among};
+    KsNode *node = ks_scheduler_find(ca->scheduler, pod, *cursor, allowed_nodes, &search);
     if (node)
         *cursor = node->slot + 1;
     return node;

@@ -20,9 +20,8 @@ void ks_ca_snapshot_place(KsCa *ca, KsPod *pod, KsNode *node);
 /* Whether it was put on a real node in that way. */
 bool ks_ca_snapshot_has_guest(const KsCa *ca, const KsPod *pod);
 
-/* The first uncordoned node that fits, from `*cursor`, which moves past it. `among` and `except`, sets of slots, may be
- * NULL. */
-KsNode *ks_ca_find(KsCa *ca, const KsPod *pod, uint32_t *cursor, const KsCaBits *among, const KsCaBits *except);
+/* The first uncordoned node that fits, from `*cursor`, which moves past it. `among`, a set of slots, may be NULL. */
+KsNode *ks_ca_find(KsCa *ca, const KsPod *pod, uint32_t *cursor, const KsCaBits *among);
 
 static inline bool ks_ca_is_real(const KsNode *node)
 {

@@ -86,6 +86,7 @@ struct KsCaNode {
     /* registry.c */
     bool changed, sampleable, alarmed, has_gpu;
     KsCaStanding standing;
+    uint64_t reviewed_epoch;
     KsTime unregistered_since;
     KsTime alarms[KS_CA_ALARM_COUNT];
 
@@ -94,10 +95,10 @@ struct KsCaNode {
     KsTime recheck; /* While it rests after a failed simulation; else KS_NEVER. */
     uint64_t failed_epoch;
 
-    /* planner.c and moves.c */
+    /* planner.c, and the files that it simulates with */
     bool stale, risky;
     KsTime unneeded_since; /* Or KS_NEVER. */
-    uint64_t simulated_epoch, applied_round;
+    uint64_t simulated_epoch;
     KsPod *obstacle;      /* The pod that failed its last simulation. */
     const char *blocking; /* The rule by which it did, or NULL if it had nowhere to go. */
     GPtrArray *outgoing, *incoming, *debits;
@@ -143,6 +144,7 @@ typedef struct {
     KsCaPending *pending;
     KsCaCandidates *candidates;
     KsCaMoves *moves;
+    GPtrArray *accounts; /* debits.c: by the budget's serial. */
 
     /* planner.c */
     GPtrArray *unneeded; /* KsCaNode, in the order found. */
@@ -155,6 +157,14 @@ typedef struct {
 
 /* Before every delay that counts from an earlier event. */
 #define KS_CA_LONG_AGO (-KS_NEVER)
+
+/* For a record's arrays, which most records never need. */
+static inline void ks_ca_append(GPtrArray **array, void *item)
+{
+    if (!*array)
+        *array = g_ptr_array_new();
+    g_ptr_array_add(*array, item);
+}
 
 static inline KsTime ks_ca_now(const KsCa *ca)
 {

@@ -32,7 +32,7 @@ static void one_node_is_drained_onto_the_other(void **state G_GNUC_UNUSED)
     assert_int_equal(removed_by(sim, KS_HOUR), 1);
     assert_int_equal(ks_sim_figure(sim, KS_FIGURE_EVICTIONS), 1);
     assert_int_equal(ks_sim_figure(sim, KS_FIGURE_NODES_ADDED), 0);
-    assert_non_null(ks_log_find(sim->result->scalings, "ScaleDown", "Scale-down: node pool-0 removed with drain"));
+    assert_non_null(ks_log_find(sim->result->log, "ScaleDown", "Scale-down: node pool-0 removed with drain"));
 }
 
 static void nodes_are_kept_for_a_stated_reason(void **state G_GNUC_UNUSED)

@@ -120,7 +120,7 @@ static void a_template_carries_daemon_sets(void **state G_GNUC_UNUSED)
                                        "workloads: [{name: web, replicas: 4, requests: {cpu: 2}},\n"
                                        "            {name: agent, kind: DaemonSet, requests: {cpu: 100m}}]\n",
                                        NULL);
-    said(sim->result->scalings, "ScaledUpGroup", "set to 4 instead of 0");
+    said(sim->result->log, "ScaledUpGroup", "set to 4 instead of 0");
     assert_int_equal(launched(sim, 0), 4);
 }
 
@@ -139,10 +139,10 @@ static void similar_groups_share_a_scale_up(void **state G_GNUC_UNUSED)
                            "nodeGroups: [{name: n, perZone: true, size: 0, max: 30, " SHAPE "}]\n"
                            "workloads: [{name: web, replicas: 6, requests: {cpu: 3}}]\n";
     g_autoptr(KsSim) shared = ks_simulate(scenario, NULL);
-    said(shared->result->scalings, "ScaledUpGroup", "n-a size set to 2 ");
-    said(shared->result->scalings, "ScaledUpGroup", "n-c size set to 2 ");
+    said(shared->result->log, "ScaledUpGroup", "n-a size set to 2 ");
+    said(shared->result->log, "ScaledUpGroup", "n-c size set to 2 ");
     g_autoptr(KsSim) alone = ks_simulate(scenario, "autoscaler.balanceSimilarNodeGroups=false", NULL);
-    said(alone->result->scalings, "ScaledUpGroup", "size set to 6 ");
+    said(alone->result->log, "ScaledUpGroup", "size set to 6 ");
 }
 
 static void a_group_below_its_minimum_grows_only_if_enforced(void **state G_GNUC_UNUSED)
@@ -158,11 +158,11 @@ static void a_group_below_its_minimum_grows_only_if_enforced(void **state G_GNUC
 static void backoff_doubles_up_to_its_cap(void **state G_GNUC_UNUSED)
 {
     g_autoptr(KsSim) sim = ks_simulate(SOLD_OUT, "duration=102m", NULL);
-    const KsLogEntry *failed = said(sim->result->scalings, "ScaleUpFailed", "Failed adding 1 nodes to group pool");
+    const KsLogEntry *failed = said(sim->result->log, "ScaleUpFailed", "Failed adding 1 nodes to group pool");
     assert_int_equal(failed->first, SECONDS(130));
     assert_int_equal(failed->count, 5);
     assert_int_equal(failed->last, SECONDS(130) + (6 + 11 + 21 + 31) * KS_MINUTE);
-    assert_int_equal(said(sim->result->scalings, "ScaledUpGroup", "set to 2")->last, SECONDS(70) + 100 * KS_MINUTE);
+    assert_int_equal(said(sim->result->log, "ScaledUpGroup", "set to 2")->last, SECONDS(70) + 100 * KS_MINUTE);
     said(ks_sim_pod_of(sim, "web", 1)->events, "NotTriggerScaleUp", "1 in backoff after failed scale-up");
 }
 
@@ -181,8 +181,8 @@ static void a_node_that_never_comes_is_waited_out(void **state G_GNUC_UNUSED)
 {
     g_autoptr(KsSim) sim = ks_simulate(SOLD_OUT, "events.0.stockOut.silent=true", "events.0.for=20m", NULL);
     const KsTime late = SECONDS(70) + 15 * KS_MINUTE + SECONDS(10);
-    assert_int_equal(said(sim->result->scalings, "ScaleUpTimedOut", "failed to register within 15m10s")->first, late);
-    assert_int_equal(said(sim->result->scalings, "DeleteUnregistered", "pool-1")->first, late + SECONDS(10));
+    assert_int_equal(said(sim->result->log, "ScaleUpTimedOut", "failed to register within 15m10s")->first, late);
+    assert_int_equal(said(sim->result->log, "DeleteUnregistered", "pool-1")->first, late + SECONDS(10));
     assert_int_equal(requested(sim, "pool-2"), late + 5 * KS_MINUTE);
     assert_string_equal(ks_sim_pod_of(sim, "web", 1)->node, "pool-2");
 }
@@ -196,14 +196,14 @@ static void a_node_that_never_comes_is_waited_out(void **state G_GNUC_UNUSED)
 static void it_halts_while_too_many_nodes_are_unready(void **state G_GNUC_UNUSED)
 {
     g_autoptr(KsSim) halted = ks_simulate(TWO_GROUPS, NULL);
-    const KsLogEntry *warning = said(halted->result->scalings, "ClusterUnhealthy", "Cluster is unhealthy");
+    const KsLogEntry *warning = said(halted->result->log, "ClusterUnhealthy", "Cluster is unhealthy");
     assert_int_equal(warning->count, (halted->scenario->duration - warning->first) / SECONDS(10) + 1);
     assert_int_equal(launched(halted, 8), 0);
     assert_true(ks_sim_figure(halted, KS_FIGURE_STUCK_PODS) == 4 && halted->result->stuck_proven);
 
     g_autoptr(KsSim) tolerant = ks_simulate(TWO_GROUPS, "autoscaler.maxTotalUnreadyPercentage=50", NULL);
     assert_int_equal(launched(tolerant, 8), 4);
-    assert_null(ks_log_find(tolerant->result->scalings, "ScaledUpGroup", "group b"));
+    assert_null(ks_log_find(tolerant->result->log, "ScaledUpGroup", "group b"));
 }
 
 int main(void)

@@ -18,7 +18,7 @@ static size_t served(const KsSim *sim, const char *workload)
 
 static void assert_grew(const KsSim *sim, const char *words)
 {
-    assert_non_null(ks_log_find(sim->result->scalings, "ScaledUpGroup", words));
+    assert_non_null(ks_log_find(sim->result->log, "ScaledUpGroup", words));
 }
 
 static void two_pods_fit_each_node(void **state G_GNUC_UNUSED)

@@ -46,6 +46,15 @@ static const KsWorkloadSpec *spec_to_restore(KsArena *arena, const KsWorkload *l
     return before;
 }
 
+/* Each time that a rollout repeats, it is a revision of its own. */
+static const KsWorkloadSpec *restarted(KsCluster *cluster, const KsWorkloadSpec *spec)
+{
+    KsWorkloadSpec *next = ks_arena_copy(cluster->arena, spec, sizeof *next);
+    next->blueprint.fingerprint = ks_intern_printf(cluster->arena, "%s at %s", spec->blueprint.fingerprint,
+                                                   ks_duration_text(ks_now(cluster)).text);
+    return next;
+}
+
 static bool apply(KsOccurrence *occurrence)
 {
     KsCluster *cluster = occurrence->run->cluster;
@@ -56,7 +65,8 @@ static bool apply(KsOccurrence *occurrence)
     Applied *applied = occurrence->kept = KS_NEW_ARRAY(cluster->arena, Applied, specs.count);
     KsWorkload **rollouts = KS_NEW_ARRAY(cluster->arena, KsWorkload *, specs.count);
     for (size_t i = 0; i < specs.count; i++) {
-        const KsWorkloadSpec *spec = specs.items[i];
+        bool repeats = occurrence->spec->kind == KS_EVENT_ROLLOUT && occurrence->spec->every;
+        const KsWorkloadSpec *spec = repeats ? restarted(cluster, specs.items[i]) : specs.items[i];
         const KsWorkload *live = if_live(ks_workload_find_kind(cluster, spec->namespace, spec->name, spec->kind));
         if (live && occurrence->spec->undo_after)
             applied[i].before = spec_to_restore(cluster->arena, live, spec);

@@ -139,6 +139,12 @@ static void a_rollout_is_over_when_its_pods_are_ready(void **state G_GNUC_UNUSED
     assert_null(ks_sim_event(sim, 0)->blocked_by);
 }
 
+static void a_rollout_that_repeats_replaces_the_pods_each_time(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(KsSim) sim = simulate("{every: 10m, until: 30m, rollout: {workload: web}}");
+    assert_int_equal(ks_sim_count_pods(sim, "web"), 2 + 3 * 2);
+}
+
 static void a_rollout_that_is_undone_never_finished(void **state G_GNUC_UNUSED)
 {
     g_autoptr(KsSim) sim = simulate("{at: 10m, for: 5m, rollout: {workload: web, requests: {cpu: 20}}}");
@@ -216,6 +222,7 @@ int main(void)
         cmocka_unit_test(a_zone_fails_for_a_time),
         cmocka_unit_test(a_scale_and_a_resize_are_undone),
         cmocka_unit_test(a_rollout_is_over_when_its_pods_are_ready),
+        cmocka_unit_test(a_rollout_that_repeats_replaces_the_pods_each_time),
         cmocka_unit_test(a_rollout_that_is_undone_never_finished),
         cmocka_unit_test(an_apply_is_undone_by_deleting_what_it_made),
         cmocka_unit_test(a_deleted_pod_has_its_grace_unless_forced),

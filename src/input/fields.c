@@ -12,8 +12,11 @@ bool ks_reader_fail(KsReader *reader, const KsTree *at, const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, args);
     va_end(args);
     const char *text = ks_tree_text(at);
-    return ks_fail_at(reader->error, ks_tree_position(at), "%s%s%s%s", reader->key ? ks_excerpt(reader->key).text : "",
-                      reader->key ? ": " : "", message,
+    /* A flag's position already ends in the key. */
+    KsPosition position = ks_tree_position(at);
+    bool named = reader->key && (position.line || !position.file || !g_str_has_suffix(position.file, reader->key));
+    return ks_fail_at(reader->error, position, "%s%s%s%s", named ? ks_excerpt(reader->key).text : "", named ? ": " : "",
+                      message,
                       text && strstr(text, "{{") ? "; render the template first, as with `helm template`" : "");
 }
 

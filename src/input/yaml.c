@@ -67,7 +67,7 @@ static const char *syntax_hint(const Yaml *yaml)
     if (strstr(problem, "tab") || strstr(problem, "cannot start any token"))
         return "; indent with spaces, not tabs, and quote a value that starts with @, % or `";
     if (strstr(problem, "mapping values"))
-        return "; check the indentation, and quote a value that holds \": \"";
+        return "; check the indentation and the space after each colon, and quote a value that holds \": \"";
     if (strstr(problem, "expected key") || strstr(problem, "expected '-'"))
         return "; check the indentation";
     return strstr(problem, "end of stream") ? "; is a quote left open, or the file cut short?" : "";

@@ -32,6 +32,7 @@ static struct Row {
     {"a date before the start", "at\n2026-01-05\n", "before the scenario's `start`", "start=2026-02-01"},
     {"an early end", "at,end\n5,4\n", "it ends before it arrives"},
     {"a cell too many", "at,cpu\n0,1,5\n", "t.csv:2: the row has 3 cells"},
+    {"a row of totals", "name,at\na,5\nTotal,5\n", "t.csv:3: this looks like a row of totals"},
     {"an open quote", "at,note\n0,\"a\n1,b\n", "t.csv:2: a quote is opened and never closed"},
     {"a repeated header", "at,cpu,CPU\n0,1,2\n", "two columns are headed \"cpu\""},
     {"no time", "when,cpu\n0,1\n", "t.csv:2: the row has no time"},

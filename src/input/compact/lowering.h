@@ -57,6 +57,10 @@ bool ks_check_unique(KsReader *reader, GHashTable *seen, const KsTree *entry, Ks
 /* Fails with `there is no WHAT "wanted"`, and the nearest names. */
 bool ks_fail_unknown(KsReader *reader, const KsTree *at, const char *what, const KsNearest *nearest);
 
+/* resources.c */
+extern const KsType ks_type_requests;    /* KsQuantities */
+extern const KsType ks_type_allocatable; /* KsAmounts */
+
 /* directory.c: workloads by name, as they change over time. */
 typedef struct KsWorkloadVersion {
     const KsWorkloadSpec *spec;

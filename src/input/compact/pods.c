@@ -41,8 +41,8 @@ static const KsField gate_fields[] = {
 const KsField ks_pod_fields[] = {
     {"labels", &ks_type_labels, AT(labels), "Of its pods, besides app: NAME."},
     {"annotations", &ks_type_pod_annotations, AT(spec), "Of its pods. The autoscalers' own are read."},
-    {"requests", &ks_type_quantities, AT(requests), "Of one pod, in all."},
-    {"limits", &ks_type_quantities, AT(limits), "They stand in for missing requests, and count against quotas."},
+    {"requests", &ks_type_requests, AT(requests), "Of one pod, in all."},
+    {"limits", &ks_type_requests, AT(limits), "They stand in for missing requests, and count against quotas."},
     {"image", &ks_type_text, AT(blueprint.fingerprint), "Matters only in that a change rolls out."},
     {"hostPorts", KS_LIST_OF(&host_port_type, KsHostPort), AT(spec.host_ports), "Ports that a pod takes on its node."},
     {"priorityClassName", &ks_type_priority_class, AT(spec.priority_class), "As in Kubernetes."},

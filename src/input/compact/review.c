@@ -103,6 +103,17 @@ static void note_storage(const KsLowering *lowering)
                 "some claims name no storage class and none is the default, so no disk is made for them");
 }
 
+static bool lacks_run_time(const KsWorkloadSpec *spec)
+{
+    const KsJobSpec *job = &spec->job;
+    if ((spec->kind != KS_JOB && spec->kind != KS_CRON_JOB) || job->finished || job->run_time.a < KS_NEVER)
+        return false;
+    KS_EACH (arrival, job->trace)
+        if (arrival->run_time < 0)
+            return true;
+    return !job->traced;
+}
+
 static void note_workloads(const KsLowering *lowering)
 {
     KsNotes *notes = lowering->reader.notes;
@@ -110,13 +121,11 @@ static void note_workloads(const KsLowering *lowering)
     KS_EACH_PTR (const KsWorkloadSpec, spec, lowering->workloads) {
         if (ks_directory_find(lowering, (KsObjectName){spec->namespace, spec->name}, 0) != spec)
             continue;
-        const KsJobSpec *job = &spec->job;
-        const KsArrival *last = job->trace.count ? &job->trace.items[job->trace.count - 1] : NULL;
-        bool is_job = spec->kind == KS_JOB || spec->kind == KS_CRON_JOB;
+        KsArrivals trace = spec->job.trace;
+        const KsArrival *last = trace.count ? &trace.items[trace.count - 1] : NULL;
         count_if(&starting, spec->timing.startup.assumed, spec);
-        count_if(&endless, is_job && !job->finished && job->run_time.a >= KS_NEVER && !(last && last->run_time >= 0),
-                 spec);
-        count_if(&brief, job->run_time.assumed, spec);
+        count_if(&endless, lacks_run_time(spec), spec);
+        count_if(&brief, spec->job.run_time.assumed, spec);
         count_if(&idle, spec->hpa && !spec->load.steps.count, spec);
         count_if(&unscaled, !spec->hpa && spec->load.steps.count, spec);
         count_if(&cut_short, last && last->at > lowering->scenario->duration, spec);

@@ -39,7 +39,7 @@ typedef struct {
 static const KsField template_fields[] = {
     {"labels", &ks_type_labels, offsetof(Template, labels), "In place of the group's own."},
     {"taints", &ks_type_taints, offsetof(Template, taints), "In place of the group's own."},
-    {"allocatable", &ks_type_amounts, offsetof(Template, allocatable), "In place of the group's own."},
+    {"allocatable", &ks_type_allocatable, offsetof(Template, allocatable), "In place of the group's own."},
     {0},
 };
 

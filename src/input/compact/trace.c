@@ -18,6 +18,7 @@ typedef struct {
     const KsTraceColumn *columns;
     double scales[KS_TRACE_CPU]; /* Milliseconds in a unit, for the columns of times. */
     bool is_load, dated;
+    uint64_t filled; /* The columns in which some row has a value. */
     GArray *rows;
 } Trace;
 
@@ -81,9 +82,8 @@ static bool read_start(Trace *trace, const KsCsvRow *row, KsTraceRow *out, GErro
     size_t column = row->cells[KS_TRACE_AT] || !row->columns[OTHER_AT].header ? KS_TRACE_AT : OTHER_AT;
     bool dated;
     if (!row->cells[column])
-        return ks_fail_at(error, row->position,
-                          "the row has no time under \"%s\"; `columns.at` can name another header",
-                          row->columns[column].header);
+        return ks_fail_at(error, row->position, "the row has no time under \"%s\"%s", row->columns[KS_TRACE_AT].header,
+                          column == OTHER_AT ? " or \"time\"; `columns.at` can name another header" : "");
     if (!read_time(trace, row, column, &out->at, &dated, error))
         return false;
     if (trace->rows->len && dated != trace->dated)
@@ -136,6 +136,8 @@ static bool read_row(void *context, const KsCsvRow *row, GError **error)
     for (size_t i = 0; i < KS_TRACE_RESOURCES; i++)
         if (!read_amount(trace, row, KS_TRACE_CPU + i, &out.milli[i], error))
             return false;
+    for (size_t i = 0; i <= OTHER_AT; i++)
+        trace->filled |= row->cells[i] ? KS_BIT(i) : 0;
     g_array_append_val(trace->rows, out);
     return true;
 }
@@ -189,6 +191,14 @@ static bool count_from_zero(KsLowering *lowering, GArray *rows, KsSym path)
     return true;
 }
 
+static void note_columns(KsNotes *notes, const Trace *trace, const KsCsvColumn *headers, KsSym path)
+{
+    g_autoptr(GString) used = g_string_new(NULL);
+    KS_EACH_BIT (column, trace->filled)
+        g_string_append_printf(used, "%s%s", used->len ? ", " : "", headers[column].header);
+    ks_note(notes, KS_NOTE_READ, NULL, "%u rows of %s, by the columns %s", trace->rows->len, path, used->str);
+}
+
 GArray *ks_read_trace(KsLowering *lowering, const KsTree *name, const KsTraceColumn *columns, bool is_load, KsSym *path)
 {
     static const char *const usual[] = {"at", "end", "runTime", "name", "cpu", "memory", "gpu"};
@@ -210,6 +220,6 @@ GArray *ks_read_trace(KsLowering *lowering, const KsTree *name, const KsTraceCol
         return NULL;
     }
     g_array_sort(rows, compare_rows);
-    ks_note(reader->notes, KS_NOTE_READ, NULL, "%u rows of %s", rows->len, *path);
+    note_columns(reader->notes, &trace, headers, *path);
     return !trace.dated || count_from_zero(lowering, rows, *path) ? g_steal_pointer(&rows) : NULL;
 }

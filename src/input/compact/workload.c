@@ -207,6 +207,15 @@ static void take_budget(KsLowering *lowering, KsBudgetSpec budget, const KsWorkl
         g_array_append_val(draft->budgets, budget);
 }
 
+static bool check_claims(KsReader *reader, const KsTree *entry, KsClaimSpecs claims)
+{
+    g_autoptr(GHashTable) seen = claims.count > 1 ? g_hash_table_new(NULL, NULL) : NULL;
+    KS_EACH (claim, claims)
+        if (seen && !ks_check_unique(reader, seen, ks_tree_get(entry, "volumeClaims"), claim->name))
+            return false;
+    return true;
+}
+
 static bool check_schedule(KsReader *reader, const KsTree *entry, const KsWorkloadSpec *spec)
 {
     if (spec->kind == KS_CRON_JOB && !spec->job.schedule && !spec->absent)
@@ -220,7 +229,8 @@ bool ks_change_workload(KsLowering *lowering, const KsTree *entry, KsWorkloadSpe
 {
     Controller read = {.spec = *spec};
     entry = without_foreign_keys(lowering, entry, spec);
-    if (!ks_read_some_fields(&lowering->reader, entry, ks_controller_fields, &read))
+    if (!ks_read_some_fields(&lowering->reader, entry, ks_controller_fields, &read) ||
+        !check_claims(&lowering->reader, entry, read.claims))
         return false;
     *spec = read.spec;
     spec->replicas_unsaid &= !read.has_replicas;

@@ -22,13 +22,14 @@ typedef struct KsHpa {
     const KsLoad *load;
     GArray *recommendations, *changes; /* Entry, oldest first. */
     bool recommending;                 /* The passes that it sleeps through would repeat its last recommendation. */
-    KsTime due;
+    guint index;
 } KsHpa;
 
 struct KsHpas {
     KsCluster *cluster;
     KsLoop loop;
     GPtrArray *all;
+    GArray *due; /* A KsTime for each, kept together so that a pass reads little memory. */
 };
 
 static Entries entries_of(const GArray *array)
@@ -166,17 +167,20 @@ static KsTime reconcile(KsHpa *hpa, KsTime now)
     if (proposal < 0)
         return next_step;
     follow(hpa, now, proposal);
-    return hpa->recommendations->len > 1 || hpa->changes->len ? now + PERIOD : next_step;
+    bool held_back = workload->replicas != CLAMP(proposal, hpa->spec->min_replicas, hpa->spec->max_replicas);
+    return held_back && (hpa->recommendations->len > 1 || hpa->changes->len) ? now + PERIOD : next_step;
 }
 
 static KsTime pass(void *context)
 {
     KsHpas *hpas = context;
     KsTime now = ks_now(hpas->cluster), next = KS_NEVER;
-    KS_EACH_PTR (KsHpa, hpa, hpas->all) {
-        if (hpa->due <= now || ks_clock_sleepless(hpas->cluster->clock))
-            hpa->due = reconcile(hpa, now);
-        next = MIN(next, hpa->due);
+    bool sleepless = ks_clock_sleepless(hpas->cluster->clock);
+    for (guint i = 0; i < hpas->all->len; i++) {
+        KsTime *due = &g_array_index(hpas->due, KsTime, i);
+        if (*due <= now || sleepless)
+            *due = reconcile(hpas->all->pdata[i], now);
+        next = MIN(next, *due);
     }
     return next;
 }
@@ -192,7 +196,9 @@ static void free_hpa(void *data)
 static KsHpas *new_hpas(KsCluster *cluster)
 {
     KsHpas *hpas = g_new(KsHpas, 1);
-    *hpas = (KsHpas){.cluster = cluster, .all = g_ptr_array_new_with_free_func(free_hpa)};
+    *hpas = (KsHpas){.cluster = cluster,
+                     .all = g_ptr_array_new_with_free_func(free_hpa),
+                     .due = g_array_new(false, true, sizeof(KsTime))};
     ks_loop_init(&hpas->loop, cluster->clock, PERIOD, KS_PHASE_LOOP_HPA, pass, hpas);
     return hpas;
 }
@@ -202,6 +208,7 @@ void ks_hpas_free(KsHpas *hpas)
     if (!hpas)
         return;
     g_ptr_array_unref(hpas->all);
+    g_array_unref(hpas->due);
     g_free(hpas);
 }
 
@@ -213,11 +220,13 @@ static KsHpa *add_hpa(KsController *controller)
         workloads->hpas = new_hpas(controller->cluster);
     KsHpa *hpa = g_new(KsHpa, 1);
     *hpa = (KsHpa){.controller = controller,
+                   .index = workloads->hpas->all->len,
                    .load = &ks_spec_of(controller)->load,
                    .recommendations = g_array_new(false, false, sizeof(Entry)),
                    .changes = g_array_new(false, false, sizeof(Entry))};
     recommend(hpa, ks_loop_next(&workloads->hpas->loop), controller->workload->replicas);
     g_ptr_array_add(workloads->hpas->all, hpa);
+    g_array_set_size(workloads->hpas->due, workloads->hpas->all->len);
     return hpa;
 }
 
@@ -237,6 +246,6 @@ void ks_hpa_wake(KsController *controller)
 {
     if (!controller->hpa)
         return;
-    controller->hpa->due = 0;
+    g_array_index(controller->workloads->hpas->due, KsTime, controller->hpa->index) = 0;
     ks_loop_wake(&controller->workloads->hpas->loop);
 }

@@ -104,7 +104,7 @@ static void print_next(const KsCall *call, const KsFindings *findings, const KsP
 {
     const char *folder = ks_call_value(call, "out");
     if (folder)
-        ks_say(call->out, KS_PLAIN, "Wrote runs.csv and summary.csv in %s.", folder);
+        ks_say(call->out, KS_PLAIN, "Wrote runs.csv and summary.csv in %s", folder);
     if (plan && (findings->cheapest >= 0 || !folder)) {
         size_t point = findings->cheapest >= 0 ? (size_t)findings->cheapest : findings->study->points - 1;
         g_auto(GStrv) flags = ks_plan_point_flags(plan, findings->study, point);

@@ -113,18 +113,27 @@ void ks_print_workloads(KsOutput *out, const GPtrArray *troubled, KsTime duratio
     print_rest(out, troubled);
 }
 
-/* Two workloads have the same reason if their sentences differ only in the pod's name. */
+/* A sentence without its names and numbers: the words that have a digit or a slash. */
+static char *shape_of(const char *sentence)
+{
+    g_autofree char *brief = ks_in_brief(sentence);
+    GString *shape = g_string_new(NULL);
+    for (const char *word = brief; *word;) {
+        size_t length = strcspn(word, " ");
+        if (strcspn(word, " /" G_CSET_DIGITS) == length)
+            g_string_append_len(shape, word, (gssize)length);
+        word += length + (word[length] == ' ');
+    }
+    return g_string_free(shape, false);
+}
+
 static KsFolds *fold_whys(const GPtrArray *troubled)
 {
     KsFolds *folds = ks_folds_new();
     KS_EACH_PTR (const KsWorkloadResult, workload, troubled) {
-        if (!workload->why)
-            continue;
-        g_autofree char *why = ks_in_brief(workload->why);
-        g_autoptr(GString) key = g_string_new(why);
-        if (workload->telling_pod)
-            g_string_replace(key, workload->telling_pod, "", 0);
-        ks_folds_add(folds, key->str, workload->name, workload);
+        g_autofree char *shape = workload->why ? shape_of(workload->why) : NULL;
+        if (shape)
+            ks_folds_add(folds, shape, workload->name, workload);
     }
     return folds;
 }
@@ -144,7 +153,7 @@ void ks_print_whys(KsOutput *out, const GPtrArray *troubled)
         }
         if (fold->count > 1) {
             g_autofree char *others = ks_list_some(fold->names + 1, 1, fold->count - 1);
-            ks_say(out, KS_PLAIN, "  The same holds for %s.", others);
+            ks_say(out, KS_PLAIN, "  Much the same holds for %s.", others);
         }
     }
     if (folds->all->len > MOST_WHYS)

@@ -111,7 +111,7 @@ workloads:
 events: [{at: 1m, scale: {workload: web, replicas: 1}}]
 """)
         text = " ".join(self.ksim("explain", "s.yaml", "--workload", "web").stdout.split())
-        self.assertRegex(text, r"first: near-0: .*asks for 2 CPUs; .* 1\.5 would be free with every lower-priority pod gone.*team=data")
+        self.assertRegex(text, r"first: near-0 and tiny-0: .*asks for 2 CPUs; .* 1\.5 would be free with every lower-priority pod gone.*team=data")
         rows = csv.DictReader(self.ksim("explain", "s.yaml", "--workload", "web", "-o", "csv").stdout.splitlines())
         self.assertEqual({row["node"]: row["filter"] for row in rows},
                          {"tainted-0": "TaintToleration", "tiny-0": "NodeResourcesFit", "near-0": "NodeResourcesFit"})

@@ -17,8 +17,6 @@ static KsLog scalings_of(const KsGathering *gathering)
         if (!gathering->run->autoscaler_kind->tells_of_scaling(report))
             continue;
         KsLogEntry entry = ks_log_entry(report, gathering->end);
-        if (g_str_equal(entry.kind, "configmap"))
-            entry.name = NULL;
         g_array_append_val(log, entry);
     }
     return KS_COPY_LIST(gathering->arena, KsLog, log->data, log->len);

@@ -123,8 +123,8 @@ static void check_events(GArray *results, const KsGathering *gathering, const Ks
             continue;
         Finding finding = check_time("finishedWithin", line->finished_within, event->longest);
         if (event->finished == KS_NEVER) {
-            /* Of an event that repeats, the latest may be under way and still in time. */
-            finding.met = finding.met && event->times > 1;
+            /* Of an event that repeats, the latest may be under way, with nothing holding it, and still in time. */
+            finding.met = finding.met && event->times > 1 && !event->blocked_by;
             g_snprintf(finding.found, sizeof finding.found, event->times ? "unfinished after %s" : "not started in %s",
                        ks_duration_text(event->times ? event->longest : gathering->end).text);
         }

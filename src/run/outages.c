@@ -25,26 +25,33 @@ static size_t longest_of(const KsOutage *outages, size_t count)
     return longest;
 }
 
-static void keep_outages(KsGathering *gathering, KsTrails *trails, const KsWorkload *workload, const GArray *found)
+/* Without records, only the longest is kept. */
+static KsOutages keep_outages(KsGathering *gathering, const KsWorkload *workload, const GArray *found)
 {
     const KsOutage *all = (const KsOutage *)(const void *)found->data;
     bool every = gathering->wanted & KS_GATHER_RECORDS;
-    size_t longest = longest_of(all, found->len), first = every ? 0 : longest, count = every ? found->len : 1;
-    KsOutage *kept = ks_arena_copy(gathering->arena, all + first, count * sizeof *kept);
-    for (size_t i = count; i--;)
-        kept[i].phases = ks_trail(trails, workload, kept[i].from, kept[i].to);
-    gathering->workloads[workload->serial].worst = &kept[longest - first];
+    size_t longest = longest_of(all, found->len), first = every ? 0 : longest;
+    KsOutages kept = KS_COPY_LIST(gathering->arena, KsOutages, all + first, every ? found->len : 1);
+    gathering->workloads[workload->serial].worst = &kept.items[longest - first];
     if (every)
-        gathering->workloads[workload->serial].outages = (KsOutages){kept, count};
+        gathering->workloads[workload->serial].outages = kept;
+    return kept;
 }
 
 void ks_gather_outages(KsGathering *gathering)
 {
-    g_autoptr(KsTrails) trails = ks_trails_new(gathering->cluster);
+    const GPtrArray *workloads = gathering->cluster->workloads;
+    g_autofree KsOutages *kept = g_new0(KsOutages, workloads->len);
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(KsOutage));
-    KS_EACH_PTR (const KsWorkload, workload, gathering->cluster->workloads) {
+    KS_EACH_PTR (const KsWorkload, workload, workloads) {
         find_outages(found, workload, gathering->end);
         if (found->len)
-            keep_outages(gathering, trails, workload, found);
+            kept[workload->serial] = keep_outages(gathering, workload, found);
     }
+    g_autoptr(KsTrails) trails = ks_trails_new(gathering->cluster, kept);
+    KS_EACH_PTR (const KsWorkload, workload, workloads)
+        for (size_t i = kept[workload->serial].count; i--;) {
+            KsOutage *outage = (KsOutage *)&kept[workload->serial].items[i];
+            outage->phases = ks_trail(trails, workload, outage->from, outage->to);
+        }
 }

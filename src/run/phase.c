@@ -7,8 +7,12 @@ static void set_timer(KsOutagePhase *phase, const char *key, const KsDelay *dela
 }
 
 /* The toleration runs from the node's taint, which may come long after it is found not Ready. */
-static void describe_tolerating(KsOutagePhase *phase, KsArena *arena, const KsPod *pod)
+static void describe_tolerating(KsOutagePhase *phase, KsArena *arena, const KsPod *pod, KsWait part)
 {
+    if (pod->node->removed < part.to) {
+        phase->detail = "its Node is deleted, and it waits for pod garbage collection";
+        return;
+    }
     const KsTaint taint = {ks_taint_unreachable, ks_empty, KS_NO_EXECUTE};
     const KsToleration *toleration = ks_tolerations_find(pod->template->spec->tolerations, &taint);
     KsTime limit = toleration ? toleration->limit : 0;
@@ -49,7 +53,7 @@ KsOutagePhase ks_phase(const KsCluster *cluster, const KsPod *pod, KsWait part, 
         set_timer(&phase, "timing.nodeMonitorGracePeriod", NULL);
         break;
     case KS_CAUSE_TOLERATING:
-        describe_tolerating(&phase, cluster->arena, pod);
+        describe_tolerating(&phase, cluster->arena, pod, part);
         break;
     case KS_CAUSE_AWAITING_NODE:
         describe_boot(&phase, cluster, pod, part);

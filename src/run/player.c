@@ -11,7 +11,9 @@ typedef struct {
     KsEventResult result;
     KsTime first_miss; /* When it first found nothing to act on. */
     uint64_t misses;
-    GQueue open; /* The Playing that are not over, oldest first. */
+    GQueue open;     /* The Playing that are not over, oldest first. */
+    KsSym abandoned; /* What held the first that `for` undid before it had finished. */
+    bool rolling;    /* It is in the player's list. */
 } Event;
 
 typedef struct {
@@ -20,15 +22,14 @@ typedef struct {
     KsTime started;
     GList link;
     bool over;
-    bool awaits_undo;   /* It has no work of its own, so it is over when `for` undoes it. */
-    KsSym abandoned_at; /* What held it when `for` undid it. */
+    bool awaits_undo; /* It has no work of its own, so it is over when `for` undoes it. */
 } Playing;
 
 struct KsPlayer {
     KsRun *run;
     GPtrArray *events;
     GHashTable *names;  /* How many events have had each. */
-    GPtrArray *rolling; /* The Playing whose rollouts are being followed. */
+    GPtrArray *rolling; /* The events whose rollouts are being followed. */
     KsEventId look;
     uint64_t fired_at_look;
     bool frozen;
@@ -74,17 +75,18 @@ static bool rollouts_finished(KsRollouts *rollouts)
     return !rollouts->count;
 }
 
+/* Repeats of one event roll out the same workloads, so none is over before the oldest. */
 static void look_at_rollouts(void *context, void *subject G_GNUC_UNUSED)
 {
     KsPlayer *player = context;
     unsigned kept = 0;
-    KS_EACH_PTR (Playing, playing, player->rolling) {
-        if (playing->abandoned_at)
-            continue;
-        if (rollouts_finished(&playing->occurrence.rollouts))
-            finish(playing);
-        else
-            player->rolling->pdata[kept++] = playing;
+    KS_EACH_PTR (Event, event, player->rolling) {
+        Playing *oldest;
+        while ((oldest = g_queue_peek_head(&event->open)) && rollouts_finished(&oldest->occurrence.rollouts))
+            finish(oldest);
+        event->rolling = oldest;
+        if (event->rolling)
+            player->rolling->pdata[kept++] = event;
     }
     g_ptr_array_set_size(player->rolling, (int)kept);
     player->look = 0;
@@ -102,8 +104,6 @@ void ks_player_after_event(KsPlayer *player)
 static KsSym blocker_of(Playing *playing)
 {
     KsOccurrence *occurrence = &playing->occurrence;
-    if (playing->abandoned_at)
-        return playing->abandoned_at;
     if (occurrence->rollouts.count)
         return ks_rollout_blocker(occurrence->run->cluster, occurrence->rollouts.items[0]);
     return playing->event->action->blocker ? playing->event->action->blocker(occurrence) : NULL;
@@ -113,13 +113,14 @@ static void undo(void *context, void *subject)
 {
     const KsPlayer *player = context;
     Playing *playing = subject;
-    if (!playing->over && !playing->awaits_undo) {
+    Event *event = playing->event;
+    if (!playing->over && !playing->awaits_undo && !event->abandoned) {
         KsSym blocker = blocker_of(playing);
-        playing->abandoned_at = ks_intern_printf(player->run->cluster->arena, "undone before it finished%s%s",
-                                                 blocker ? ": " : "", blocker ? blocker : "");
+        event->abandoned = ks_intern_printf(player->run->cluster->arena, "undone before it finished%s%s",
+                                            blocker ? ": " : "", blocker ? blocker : "");
     }
-    playing->event->action->undo(&playing->occurrence);
-    if (playing->awaits_undo)
+    event->action->undo(&playing->occurrence);
+    if (!playing->over)
         finish(playing);
 }
 
@@ -167,12 +168,14 @@ static void happen(void *context, void *subject)
     bool undone =
         found && event->action->undo && ks_cluster_after(cluster, lasts, KS_PHASE_SCENARIO, undo, player, playing);
 
-    if (playing->occurrence.rollouts.count)
-        g_ptr_array_add(player->rolling, playing);
-    else if (!playing->occurrence.tasks && undone)
-        playing->awaits_undo = true;
-    else if (!playing->occurrence.tasks)
+    bool has_work = playing->occurrence.rollouts.count || playing->occurrence.tasks;
+    playing->awaits_undo = undone && !has_work;
+    if (!undone && !has_work)
         finish(playing);
+    if (playing->occurrence.rollouts.count && !event->rolling) {
+        event->rolling = true;
+        g_ptr_array_add(player->rolling, event);
+    }
     if (event->spec->every)
         schedule(player, event, ks_time_add(ks_now(cluster), draw_gap(event)));
 }
@@ -230,6 +233,10 @@ static KsEventResult result_of(const KsCluster *cluster, const Event *event)
         result.finished = KS_NEVER;
         result.longest = MAX(result.longest, ks_now(cluster) - oldest->started);
         result.blocked_by = blocker_of(oldest);
+    }
+    if (event->abandoned) {
+        result.finished = KS_NEVER;
+        result.blocked_by = event->abandoned;
     }
     return result;
 }

@@ -172,7 +172,7 @@ typedef struct {
     KsNoteList notes; /* The input's and then the run's, warnings among them. */
 
     /* With KS_GATHER_REASONS. */
-    KsLog scalings;       /* What the autoscaler did, oldest first. One that is about no node has no name. */
+    KsLog scalings;       /* What the autoscaler did to groups and nodes, and what failed, oldest first. */
     KsRemarks kept_nodes; /* Why it has not removed the nodes that are left, commonest first. */
     KsSym churn;          /* A sentence if it keeps replacing its own nodes, else NULL. */
 

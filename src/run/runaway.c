@@ -34,7 +34,7 @@ static bool blame_workload(const KsCluster *cluster, size_t first, const char *e
 
 static bool fail_past_limit(const KsCluster *cluster, int limit, const char *things, GError **error)
 {
-    g_autofree char *excess = g_strdup_printf("the run passed the limit of %d %s", limit, things);
+    g_autofree char *excess = g_strdup_printf("the run is set to pass the limit of %d %s", limit, things);
     return blame_workload(cluster, 0, excess, error);
 }
 
@@ -50,15 +50,44 @@ static bool fail_on_nodes(const KsCluster *cluster, GError **error)
                    ks_duration_text(MAX(ks_now(cluster), 0)).text, KS_MAX_NODES, busiest->spec.name, busiest->named);
 }
 
+static size_t count_live_pods(const KsCluster *cluster)
+{
+    size_t live = 0;
+    KS_EACH_PTR (const KsWorkload, workload, cluster->workloads)
+        live += workload->pods->len;
+    return live;
+}
+
 /* One instant may make every pod that is asked for a few times over, as when a rollout takes no time. */
 static bool remakes_pods(const KsRunaway *runaway, const KsCluster *cluster)
 {
-    size_t made = cluster->pods->len - runaway->pods_before_instant, kept = 0;
-    if (made < KS_MAX_INSTANT_REMAKES)
+    size_t made = cluster->pods->len - runaway->pods_before_instant;
+    return made > KS_MAX_INSTANT_REMAKES && made > KS_MAX_INSTANT_REMAKES + 4 * count_live_pods(cluster);
+}
+
+/* A Job's work runs out, as does an event with `until`, so a rate so far says nothing of the rest of the run. */
+static bool may_slow_down(const KsCluster *cluster)
+{
+    KS_EACH (event, cluster->scenario->events)
+        if (event->every && event->until < cluster->scenario->duration)
+            return true;
+    size_t of_jobs = 0;
+    KS_EACH_PTR (const KsPod, pod, cluster->pods)
+        of_jobs += pod->workload->spec->kind == KS_JOB && !pod->workload->spec->job.every;
+    return of_jobs > cluster->pods->len / 2;
+}
+
+/* Pods that are remade hundreds of times over, at a rate far past the limit, need not fill the memory to prove it. */
+static bool heads_for_limit(KsRunaway *runaway, const KsCluster *cluster)
+{
+    const size_t pods_between_looks = 250000, generations = 100, margin = 2;
+    size_t made = cluster->pods->len;
+    if (made < runaway->pods_at_look + pods_between_looks)
         return false;
-    KS_EACH_PTR (const KsWorkload, workload, cluster->workloads)
-        kept += workload->pods->len;
-    return made > KS_MAX_INSTANT_REMAKES + 4 * kept;
+    runaway->pods_at_look = made;
+    return (double)made * (double)cluster->scenario->duration >
+               (double)margin * KS_MAX_PODS * (double)ks_now(cluster) &&
+           made > generations * count_live_pods(cluster) && !may_slow_down(cluster);
 }
 
 static bool instant_is_endless(const KsRunaway *runaway, const KsCluster *cluster, uint64_t steps)
@@ -74,10 +103,10 @@ bool ks_runaway_check(KsRunaway *runaway, const KsCluster *cluster, GError **err
 {
     uint64_t fired = ks_clock_fired(cluster->clock);
     if (ks_now(cluster) != runaway->instant)
-        *runaway = (KsRunaway){ks_now(cluster), fired, cluster->pods->len};
+        *runaway = (KsRunaway){ks_now(cluster), fired, cluster->pods->len, runaway->pods_at_look};
     if (instant_is_endless(runaway, cluster, fired - runaway->fired_before_instant))
         return blame_workload(cluster, runaway->pods_before_instant, "the cluster churns and no time passes", error);
-    if (cluster->pods->len > KS_MAX_PODS)
+    if (cluster->pods->len > KS_MAX_PODS || heads_for_limit(runaway, cluster))
         return fail_past_limit(cluster, KS_MAX_PODS, "pods", error);
     if (cluster->nodes->len > KS_MAX_NODES)
         return fail_on_nodes(cluster, error);

@@ -8,6 +8,7 @@ typedef struct {
     KsTime instant;
     uint64_t fired_before_instant;
     size_t pods_before_instant;
+    size_t pods_at_look; /* When their rate was last looked at. */
 } KsRunaway;
 
 /* Call it after each event. */

@@ -10,7 +10,7 @@ static void add_moment(GArray *lines, KsTime time, KsSym text)
         g_array_append_val(lines, line);
 }
 
-static KsSym why_deleted(KsArena *arena, const KsPod *pod)
+KsSym ks_why_deleted(KsArena *arena, const KsPod *pod)
 {
     static const char *const texts[] = {
         [KS_NOT_DELETED] = "terminating",
@@ -43,7 +43,7 @@ static void add_moments(GArray *lines, KsArena *arena, const KsPod *pod)
     add_moment(lines, pod->running, "running");
     add_moment(lines, pod->finished, pod->phase == KS_POD_SUCCEEDED ? "succeeded" : "failed");
     if (pod->terminating != KS_NEVER || pod->deletion != KS_NOT_DELETED)
-        add_moment(lines, MIN(pod->terminating, pod->removed), why_deleted(arena, pod));
+        add_moment(lines, MIN(pod->terminating, pod->removed), ks_why_deleted(arena, pod));
     add_moment(lines, pod->removed, "gone");
 }
 

@@ -5,3 +5,5 @@
 
 /* Up to now, in the run's arena. */
 KsStory ks_story(KsCluster *cluster, const KsPod *pod);
+/* Such as "evicted by a drain". */
+KsSym ks_why_deleted(KsArena *arena, const KsPod *pod);

@@ -37,6 +37,12 @@ static void add_gaps(GArray *gaps, const KsPod *pod, KsTime now)
     }
 }
 
+static bool lived_through(const KsPod *pod, KsOutages outages)
+{
+    return outages.count && pod->created <= outages.items[outages.count - 1].to &&
+           MIN(pod->finished, pod->removed) >= outages.items[0].from;
+}
+
 static int by_workload_and_end(const void *a, const void *b)
 {
     const Gap *first = a, *second = b;
@@ -63,7 +69,7 @@ static void index_gaps(KsTrails *trails)
     }
 }
 
-KsTrails *ks_trails_new(const KsCluster *cluster)
+KsTrails *ks_trails_new(const KsCluster *cluster, const KsOutages *wanted)
 {
     KsTrails *trails = g_new(KsTrails, 1);
     *trails = (KsTrails){.cluster = cluster,
@@ -71,7 +77,8 @@ KsTrails *ks_trails_new(const KsCluster *cluster)
                          .firsts = g_new(size_t, cluster->workloads->len + 1),
                          .phases = g_array_new(false, false, sizeof(KsOutagePhase))};
     KS_EACH_PTR (const KsPod, pod, cluster->pods)
-        add_gaps(trails->gaps, pod, ks_now(cluster));
+        if (lived_through(pod, wanted[pod->workload->serial]))
+            add_gaps(trails->gaps, pod, ks_now(cluster));
     g_array_sort(trails->gaps, by_workload_and_end);
     index_gaps(trails);
     return trails;

@@ -10,8 +10,9 @@
 
 typedef struct KsTrails KsTrails;
 
-/* Indexes when each pod, up to now, was there and did not serve. */
-KsTrails *ks_trails_new(const KsCluster *cluster);
+/* Indexes when each pod was there and did not serve, but only around the outages that will be asked for: `wanted` has
+ * those of each workload, by serial and in order of time. */
+KsTrails *ks_trails_new(const KsCluster *cluster, const KsOutages *wanted);
 void ks_trails_free(KsTrails *trails);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsTrails, ks_trails_free)
 

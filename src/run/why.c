@@ -2,6 +2,7 @@
 
 #include "controllers/nodes/zone_limits.h"
 #include "run/history.h"
+#include "run/story.h"
 
 /* Lower comes first. A pod on its way in says least, and one on its way out matters only if it holds a successor. */
 static int rank_of(const KsPod *pod)
@@ -152,7 +153,20 @@ static void say_of_pod(GString *text, const KsPod *pod)
         say_where_disk_is(text, pod);
 }
 
-static void say_of_workload(GString *text, const KsWorkload *workload, KsCause cause)
+/* With no pod and nothing holding its controller, the clue is how its last pod ended. */
+static void say_of_last_pod(GString *text, KsCluster *cluster, const KsWorkload *workload)
+{
+    for (size_t i = cluster->pods->len; i--;) {
+        const KsPod *pod = cluster->pods->pdata[i];
+        if (pod->workload != workload || pod->deletion == KS_NOT_DELETED)
+            continue;
+        g_string_append_printf(text, ": the last to go, %s, was %s%s", pod->name, ks_why_deleted(cluster->arena, pod),
+                               pod->running == KS_NEVER ? " before it ran" : "");
+        return;
+    }
+}
+
+static void say_of_workload(GString *text, KsCluster *cluster, const KsWorkload *workload, KsCause cause)
 {
     g_string_append_printf(text, "%s/%s ", workload->spec->namespace, workload->spec->name);
     if (cause == KS_CAUSE_REFUSED)
@@ -162,7 +176,9 @@ static void say_of_workload(GString *text, const KsWorkload *workload, KsCause c
     else if (workload->spec->kind == KS_BARE_POD)
         g_string_append(text, "is gone, and no controller replaces it");
     else
-        g_string_append(text, "lacks a pod that its controller does not make");
+        g_string_append(text, "lacks a pod");
+    if (cause == KS_CAUSE_UNREPLACED && workload->spec->kind != KS_BARE_POD)
+        say_of_last_pod(text, cluster, workload);
     end_sentence(text, cause == KS_CAUSE_UNREPLACED ? NULL : workload->holds->detail);
 }
 
@@ -172,6 +188,6 @@ KsSym ks_why(KsCluster *cluster, const KsWorkload *workload, KsCulprit culprit)
     if (culprit.pod)
         say_of_pod(text, culprit.pod);
     else
-        say_of_workload(text, workload, culprit.cause);
+        say_of_workload(text, cluster, workload, culprit.cause);
     return ks_intern(cluster->arena, text->str);
 }

@@ -95,6 +95,19 @@ static void churn_at_one_instant_is_an_error(void **state G_GNUC_UNUSED)
     ks_assert_contains(error->message, "no time passes; default/spin has made");
 }
 
+/* A hundred pods every 10 s for 100 days would be 86 million. */
+static void churn_that_would_pass_the_limit_is_refused_early(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(KsSim) sim =
+        ks_sim_load(ONE_NODE "workloads: [{name: web, replicas: 100, terminationGracePeriodSeconds: 0}]\n"
+                             "events: [{every: 10s, for: 5s, taint: {nodes: {zone: a}, add: ['x:NoExecute']}}]\n",
+                    (const char *[]){"duration=100d", NULL});
+    g_autoptr(GError) error = NULL;
+    ks_sim_start(sim, NULL);
+    assert_false(ks_run_play(sim->run, KS_DAY, &error));
+    ks_assert_contains(error->message, "the limit of 5000000 pods; default/web has made");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -107,6 +120,7 @@ int main(void)
         cmocka_unit_test(arrivals_that_never_fit_are_stuck),
         cmocka_unit_test(steady_churn_is_not_stuck),
         cmocka_unit_test(churn_at_one_instant_is_an_error),
+        cmocka_unit_test(churn_that_would_pass_the_limit_is_refused_early),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

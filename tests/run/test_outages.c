@@ -41,6 +41,16 @@ static void time_beyond_a_timer_is_explained(void **state G_GNUC_UNUSED)
                        "on-demand-0 was asked for 3m into this wait");
 }
 
+static void a_deleted_node_cuts_the_toleration_short(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(KsSim) sim =
+        ks_simulate("scenarios/node-failure.yaml", "events=[{at: 1m, terminateInstances: {count: 1}}]", NULL);
+    const KsOutagePhase *phase = &ks_sim_workload(sim, "web")->worst->phases.items[1];
+    ks_assert_between(phase->length, 40 * KS_SECOND, 85 * KS_SECOND);
+    ks_assert_contains(phase->detail, "pod garbage collection");
+    assert_null(phase->timer);
+}
+
 static void a_time_that_is_given_is_not_assumed(void **state G_GNUC_UNUSED)
 {
     g_autoptr(KsSim) sim = ks_simulate(POOL "workloads: [{name: web, startupTime: 20s}]\n"
@@ -133,6 +143,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_replacement_leads_back_to_the_pod_on_the_dead_node),
         cmocka_unit_test(time_beyond_a_timer_is_explained),
+        cmocka_unit_test(a_deleted_node_cuts_the_toleration_short),
         cmocka_unit_test(a_time_that_is_given_is_not_assumed),
         cmocka_unit_test(a_stateful_pod_leads_back_to_its_namesake),
         cmocka_unit_test(an_outage_that_never_ends_has_phases_too),

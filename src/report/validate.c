@@ -72,7 +72,7 @@ static void print_groups(KsOutput *out, const KsScenario *scenario)
         ks_grid_add(grid, KS_PLAIN, group->name);
         ks_grid_add(grid, KS_PLAIN, ks_count(sizes[i]).text);
         ks_grid_add(grid, KS_PLAIN, group->node_pool ? "-" : ks_count((uint64_t)group->min).text);
-        ks_grid_add(grid, KS_PLAIN, group->node_pool ? "-" : ks_count((uint64_t)group->max).text);
+        ks_grid_add(grid, KS_PLAIN, group->max == KS_NO_LIMIT ? "-" : ks_count((uint64_t)group->max).text);
         ks_grid_add(grid, KS_PLAIN, group->shape.instance_type);
         ks_grid_add(grid, KS_PLAIN, zones);
     }

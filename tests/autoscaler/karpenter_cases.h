@@ -8,17 +8,18 @@
 #define KARPENTER "zones: [a, b, c]\nautoscaler: {kind: karpenter}\n"
 
 /* A NodePool named `pool`. NODE is further keys of its template's spec, and REST further keys of its own. */
-#define POOL(REQUIREMENTS, NODE, REST)                                          \
-    "zones: [a, b, c]\nautoscaler:\n  kind: karpenter\n  nodePools:\n"          \
+#define POOL(REQUIREMENTS, NODE, REST)                                 \
+    "zones: [a, b, c]\nautoscaler:\n  kind: karpenter\n  nodePools:\n" \
     "  - {name: pool, template: {spec: {requirements: [" REQUIREMENTS "], " NODE "}}, " REST "}\n"
 #define TYPES(NAMES) "{key: node.kubernetes.io/instance-type, operator: In, values: [" NAMES "]}, "
 #define ON_DEMAND "{key: karpenter.sh/capacity-type, operator: In, values: [on-demand]}, "
 
 /* First nodes of 4 cores that belong to that pool. */
-#define POOL_NODES(SIZE)                                                        \
+#define POOL_NODES(SIZE) \
     "nodeGroups: [{name: old, size: " #SIZE ", instanceType: m5.xlarge, labels: {karpenter.sh/nodepool: pool}}]\n"
 
-#define APART(KEY) "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: " KEY "}]}}"
+#define APART(KEY) \
+    "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: " KEY "}]}}"
 #define HOST "kubernetes.io/hostname"
 #define ZONE "topology.kubernetes.io/zone"
 

@@ -51,7 +51,8 @@ static void every_type_has_a_name_of_its_own_and_room_for_pods(G_GNUC_UNUSED voi
     KS_EACH (type, types) {
         assert_ptr_equal(ks_catalogue_find(&built_in, type->name), type);
         KsShape shape = ks_instance_type_shape(arena, type, ks_spot);
-        ks_assert_between(ks_amounts_get(shape.allocatable, ks_resource_memory), type->memory_mib * MIB / 2, type->memory_mib * MIB);
+        ks_assert_between(ks_amounts_get(shape.allocatable, ks_resource_memory), type->memory_mib * MIB / 2,
+                          type->memory_mib * MIB);
         unpriced += isnan(shape.price_per_hour) != 0;
     }
     assert_int_equal(types.count, 272);
@@ -70,8 +71,9 @@ static void a_file_amends_and_adds_types(G_GNUC_UNUSED void **state)
 {
     g_autoptr(KsArena) arena = ks_arena_new(NULL);
     KsCatalogue catalogue = {0};
-    assert_null(amend(arena, &catalogue, "\xef\xbb\xbfName;Arch;vCPU;Memory MiB;USD per hour;spot_usd_per_hour\r\n"
-                                         "m5.large;;;;0,25;0,05\r\nx9.huge;ARM64;4;4096;;\r\n"));
+    assert_null(amend(arena, &catalogue,
+                      "\xef\xbb\xbfName;Arch;vCPU;Memory MiB;USD per hour;spot_usd_per_hour\r\n"
+                      "m5.large;;;;0,25;0,05\r\nx9.huge;ARM64;4;4096;;\r\n"));
     KsShape amended = shape_of(arena, &catalogue, "m5.large", ks_on_demand);
     ks_assert_between(amended.price_per_hour, 0.25, 0.25);
     assert_int_equal(ks_amounts_get(amended.allocatable, ks_resource_pods), 29);

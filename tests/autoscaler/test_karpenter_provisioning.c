@@ -3,11 +3,13 @@
 
 static void small_and_large_pods_are_packed_together(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(KsSim) sim = ks_simulate(KARPENTER
+    g_autoptr(KsSim) sim = ks_simulate(
+        KARPENTER
         "duration: 5s\nnodeGroups:\n"
         "- {name: small, size: 0, max: 99, allocatable: {cpu: 1900m, memory: 2038Mi, pods: 5}, pricePerHour: 1}\n"
         "- {name: large, size: 0, max: 99, allocatable: {cpu: 3900m, memory: 4086Mi, pods: 5}, pricePerHour: 2}\n"
-        "workloads: [{name: big, replicas: 40, requests: {memory: 1.8G}}, {name: tiny, replicas: 20, requests: {memory: 400M}}]",
+        "workloads: [{name: big, replicas: 40, requests: {memory: 1.8G}}, {name: tiny, replicas: 20, requests: "
+        "{memory: 400M}}]",
         NULL);
     assert_int_equal(sim->result->nodes.count, 20);
     KS_EACH (node, sim->result->nodes)
@@ -16,11 +18,12 @@ static void small_and_large_pods_are_packed_together(G_GNUC_UNUSED void **state)
 
 static void every_type_that_fits_is_listed_and_the_cheapest_launches(G_GNUC_UNUSED void **state)
 {
-    const char *scenario = KARPENTER "nodeGroups:\n"
-        "- {name: one, size: 0, max: 1, allocatable: {cpu: 1, memory: 1Gi}, pricePerHour: 2}\n"
-        "- {name: two, size: 0, max: 1, allocatable: {cpu: 2, memory: 2Gi}, pricePerHour: 3}\n"
-        "- {name: four, size: 0, max: 1, allocatable: {cpu: 4, memory: 4Gi}, pricePerHour: 1}\n"
-        "workloads: [{name: web, requests: {cpu: 1m}}]";
+    const char *scenario =
+        KARPENTER "nodeGroups:\n"
+                  "- {name: one, size: 0, max: 1, allocatable: {cpu: 1, memory: 1Gi}, pricePerHour: 2}\n"
+                  "- {name: two, size: 0, max: 1, allocatable: {cpu: 2, memory: 2Gi}, pricePerHour: 3}\n"
+                  "- {name: four, size: 0, max: 1, allocatable: {cpu: 4, memory: 4Gi}, pricePerHour: 1}\n"
+                  "workloads: [{name: web, requests: {cpu: 1m}}]";
     g_autoptr(KsSim) sim = ks_simulate(scenario, NULL);
     assert_int_equal(added(sim), 1);
     assert_int_equal(ks_sim_node(sim, "four-0")->created, KS_SECOND);
@@ -28,13 +31,15 @@ static void every_type_that_fits_is_listed_and_the_cheapest_launches(G_GNUC_UNUS
     ks_assert_between(ks_sim_pod_of(sim, "web", 0)->pending, 96 * KS_SECOND, 97 * KS_SECOND);
     assert_int_equal(ks_waited_for(ks_sim_pod_of(sim, "web", 0), KS_CAUSE_AWAITING_NODE), 90 * KS_SECOND);
 
-    g_autoptr(KsSim) sold_out = ks_simulate(scenario, "events=[{at: 0, stockOut: {group: four}}, {at: 0, stockOut: {group: one}}]", NULL);
+    g_autoptr(KsSim) sold_out =
+        ks_simulate(scenario, "events=[{at: 0, stockOut: {group: four}}, {at: 0, stockOut: {group: one}}]", NULL);
     assert_int_equal(ks_sim_node(sold_out, "two-0")->created, KS_SECOND);
 }
 
 static void zonal_anti_affinity_places_one_pod_a_batch(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(KsSim) sim = ks_simulate(POOL("", "", "") "workloads: [{name: web, replicas: 12, " APART(ZONE) "}]", NULL);
+    g_autoptr(KsSim) sim =
+        ks_simulate(POOL("", "", "") "workloads: [{name: web, replicas: 12, " APART(ZONE) "}]", NULL);
     assert_int_equal(added(sim), 3);
     assert_int_equal(ks_sim_node(sim, "pool-0")->created, KS_SECOND);
     assert_int_equal(ks_sim_node(sim, "pool-1")->created, 10 * KS_SECOND);
@@ -45,8 +50,10 @@ static void zonal_anti_affinity_places_one_pod_a_batch(G_GNUC_UNUSED void **stat
 
 static void a_limit_leaves_the_second_pod_pending(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(KsSim) sim = ks_simulate(POOL(TYPES("t3.small, m5.xlarge"), "", "limits: {cpu: 3}")
-        "workloads: [{name: web, replicas: 2, requests: {cpu: 1.5}, " APART(HOST) "}]", NULL);
+    g_autoptr(KsSim) sim = ks_simulate(
+        POOL(TYPES("t3.small, m5.xlarge"), "",
+             "limits: {cpu: 3}") "workloads: [{name: web, replicas: 2, requests: {cpu: 1.5}, " APART(HOST) "}]",
+        NULL);
     assert_int_equal(added(sim), 1);
     assert_string_equal(ks_sim_node(sim, "pool-0")->instance_type, "t3.small");
     assert_int_equal(ks_sim_workload(sim, "web")->verdict, KS_VERDICT_STUCK);
@@ -56,8 +63,10 @@ static void a_limit_leaves_the_second_pod_pending(G_GNUC_UNUSED void **state)
 
 static void a_batch_stays_open_while_pods_come_but_not_past_its_maximum(G_GNUC_UNUSED void **state)
 {
-    const char *scenario = POOL(ON_DEMAND, "", "") "duration: 1m\n"
-        "workloads: [{name: ci, kind: Job, requests: {cpu: 1}, runTime: 1h, arrivals: {every: 0.5s}}]";
+    const char *scenario =
+        POOL(ON_DEMAND, "",
+             "") "duration: 1m\n"
+                 "workloads: [{name: ci, kind: Job, requests: {cpu: 1}, runTime: 1h, arrivals: {every: 0.5s}}]";
     g_autoptr(KsSim) sim = ks_simulate(scenario, NULL);
     assert_int_equal(ks_sim_node(sim, "pool-0")->created - ks_sim_pod_of(sim, "ci", 0)->created, 10 * KS_SECOND);
     g_autoptr(KsSim) eager = ks_simulate(scenario, "autoscaler.batchIdleDuration=0.2s", NULL);
@@ -66,12 +75,14 @@ static void a_batch_stays_open_while_pods_come_but_not_past_its_maximum(G_GNUC_U
 
 static void daemon_sets_count_against_a_new_node(G_GNUC_UNUSED void **state)
 {
-    const char *scenario = POOL(TYPES("m5.large, m5.xlarge"), "", "")
-        "workloads: [{name: web, requests: {cpu: 1.5}}, {name: agent, kind: DaemonSet, requests: {cpu: 500m}}]";
+    const char *scenario = POOL(
+        TYPES("m5.large, m5.xlarge"), "",
+        "") "workloads: [{name: web, requests: {cpu: 1.5}}, {name: agent, kind: DaemonSet, requests: {cpu: 500m}}]";
     g_autoptr(KsSim) sim = ks_simulate(scenario, NULL);
     assert_int_equal(added(sim), 1);
     assert_string_equal(ks_sim_node(sim, "pool-0")->instance_type, "m5.xlarge");
-    g_autoptr(KsSim) elsewhere = ks_simulate(scenario, "workloads.agent.nodeSelector={kubernetes.io/arch: arm64}", NULL);
+    g_autoptr(KsSim) elsewhere =
+        ks_simulate(scenario, "workloads.agent.nodeSelector={kubernetes.io/arch: arm64}", NULL);
     assert_string_equal(ks_sim_node(elsewhere, "pool-0")->instance_type, "m5.large");
 }
 
@@ -84,18 +95,21 @@ static void host_ports_keep_pods_apart(G_GNUC_UNUSED void **state)
 
 static void a_node_launches_where_the_disk_is(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(KsSim) sim = ks_simulate(POOL("", "", "") "volumes: [{claim: data-db-0, zone: c, size: 1Gi}]\n"
-        "workloads: [{name: db, kind: StatefulSet, volumeClaims: [{name: data, size: 1Gi}]}]", NULL);
+    g_autoptr(KsSim) sim = ks_simulate(
+        POOL("", "", "") "volumes: [{claim: data-db-0, zone: c, size: 1Gi}]\n"
+                         "workloads: [{name: db, kind: StatefulSet, volumeClaims: [{name: data, size: 1Gi}]}]",
+        NULL);
     assert_int_equal(added(sim), 1);
     assert_string_equal(ks_sim_node(sim, "pool-0")->zone, "c");
 }
 
 static void a_node_has_no_volume_limit_until_it_registers(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(KsSim) sim = ks_simulate(KARPENTER
-        "nodeGroups: [{name: n, size: 0, max: 9, allocatable: {cpu: 8, memory: 8Gi}, volumeLimit: 2}]\n"
-        "workloads: [{name: db, kind: StatefulSet, replicas: 3, podManagementPolicy: Parallel,\n"
-        "             volumeClaims: [{name: data, size: 1Gi}]}]", NULL);
+    g_autoptr(KsSim) sim = ks_simulate(
+        KARPENTER "nodeGroups: [{name: n, size: 0, max: 9, allocatable: {cpu: 8, memory: 8Gi}, volumeLimit: 2}]\n"
+                  "workloads: [{name: db, kind: StatefulSet, replicas: 3, podManagementPolicy: Parallel,\n"
+                  "             volumeClaims: [{name: data, size: 1Gi}]}]",
+        NULL);
     assert_int_equal(added(sim), 2);
     ks_assert_between(ks_sim_node(sim, "n-1")->created, 91 * KS_SECOND, 101 * KS_SECOND);
 }
@@ -113,23 +127,29 @@ static void a_preference_gets_nodes_unless_preferences_are_ignored(G_GNUC_UNUSED
 
 static void required_terms_and_then_preferences_are_given_up_in_turn(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(KsSim) sim = ks_simulate(POOL("", "", "") "workloads:\n- name: web\n  affinity:\n    nodeAffinity:\n"
-        "      requiredDuringSchedulingIgnoredDuringExecution:\n        nodeSelectorTerms:\n"
-        "        - matchExpressions: [{key: absent, operator: Exists}]\n"
-        "        - matchExpressions: [{key: " ZONE ", operator: In, values: [b, c]}]\n"
-        "      preferredDuringSchedulingIgnoredDuringExecution:\n"
-        "      - {weight: 1, preference: {matchExpressions: [{key: " ZONE ", operator: In, values: [b]}]}}\n"
-        "      - {weight: 5, preference: {matchExpressions: [{key: " ZONE ", operator: In, values: [c]}]}}\n"
-        "      - {weight: 9, preference: {matchExpressions: [{key: " ZONE ", operator: In, values: [a]}]}}\n", NULL);
+    g_autoptr(KsSim) sim = ks_simulate(
+        POOL("", "",
+             "") "workloads:\n- name: web\n  affinity:\n    nodeAffinity:\n"
+                 "      requiredDuringSchedulingIgnoredDuringExecution:\n        nodeSelectorTerms:\n"
+                 "        - matchExpressions: [{key: absent, operator: Exists}]\n"
+                 "        - matchExpressions: [{key: " ZONE ", operator: In, values: [b, c]}]\n"
+                 "      preferredDuringSchedulingIgnoredDuringExecution:\n"
+                 "      - {weight: 1, preference: {matchExpressions: [{key: " ZONE ", operator: In, values: [b]}]}}\n"
+                 "      - {weight: 5, preference: {matchExpressions: [{key: " ZONE ", operator: In, values: [c]}]}}\n"
+                 "      - {weight: 9, preference: {matchExpressions: [{key: " ZONE ", operator: In, values: [a]}]}}\n",
+        NULL);
     assert_int_equal(added(sim), 1);
     assert_string_equal(ks_sim_node(sim, "pool-0")->zone, "c");
 }
 
 static void pods_with_affinity_for_each_other_start_in_one_zone(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(KsSim) sim = ks_simulate(POOL(TYPES("m5.large"), "", "")
-        "workloads: [{name: web, replicas: 4, requests: {cpu: 1},\n"
-        "  affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: " ZONE "}]}}}]", NULL);
+    g_autoptr(KsSim) sim = ks_simulate(
+        POOL(TYPES("m5.large"), "",
+             "") "workloads: [{name: web, replicas: 4, requests: {cpu: 1},\n"
+                 "  affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: " ZONE
+                 "}]}}}]",
+        NULL);
     assert_int_equal(added(sim), 4);
     KS_EACH (node, sim->result->nodes)
         assert_string_equal(node->zone, "a");
@@ -137,8 +157,9 @@ static void pods_with_affinity_for_each_other_start_in_one_zone(G_GNUC_UNUSED vo
 
 static void a_hard_spread_waits_for_a_sold_out_zone_and_the_run_goes_quiet(G_GNUC_UNUSED void **state)
 {
-    const char *scenario = POOL(TYPES("m5.large") ON_DEMAND, "", "") "events: [{at: 0, stockOut: {zone: b}}]\n"
-        "workloads: [{name: web, replicas: 3, " SPREAD("DoNotSchedule, minDomains: 3") "}]";
+    const char *scenario = POOL(TYPES("m5.large") ON_DEMAND, "",
+                                "") "events: [{at: 0, stockOut: {zone: b}}]\n"
+                                    "workloads: [{name: web, replicas: 3, " SPREAD("DoNotSchedule, minDomains: 3") "}]";
     g_autoptr(KsSim) sim = ks_simulate(scenario, NULL);
     assert_int_equal(ks_sim_workload(sim, "web")->stuck_pods, 1);
     assert_true(sim->result->stuck_proven);
@@ -163,22 +184,24 @@ static void spot_is_preferred_and_on_demand_is_the_fallback(G_GNUC_UNUSED void *
 static void a_launch_that_never_registers_is_given_up_after_fifteen_minutes(G_GNUC_UNUSED void **state)
 {
     g_autoptr(KsSim) sim = ks_simulate(POOL("", "", "") "workloads: [{name: web}]\n"
-        "events: [{at: 0, stockOut: {silent: true}, for: 5m}]", NULL);
+                                                        "events: [{at: 0, stockOut: {silent: true}, for: 5m}]",
+                                       NULL);
     assert_int_equal(ks_sim_node(sim, "pool-1")->created, 910 * KS_SECOND);
     assert_string_equal(ks_sim_pod_of(sim, "web", 0)->node, "pool-1");
 }
 
 static void start_up_taints_launch_no_second_node(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(KsSim) sim = ks_simulate(POOL("", "startupTaints: ['cni:NoSchedule']", "startupTaintTime: 5m")
-        "workloads: [{name: web}]", NULL);
+    g_autoptr(KsSim) sim = ks_simulate(
+        POOL("", "startupTaints: ['cni:NoSchedule']", "startupTaintTime: 5m") "workloads: [{name: web}]", NULL);
     assert_int_equal(added(sim), 1);
     assert_int_equal(ks_waited_for(ks_sim_pod_of(sim, "web", 0), KS_CAUSE_AWAITING_NODE), 390 * KS_SECOND);
 }
 
 static void the_heaviest_pool_that_accepts_is_used_then_the_last_by_name(G_GNUC_UNUSED void **state)
 {
-    const char *scenario = "autoscaler: {kind: karpenter, nodePools: [{name: first}, {name: last},\n"
+    const char *scenario =
+        "autoscaler: {kind: karpenter, nodePools: [{name: first}, {name: last},\n"
         "  {name: gpu, weight: 9, template: {spec: {taints: ['gpu:NoSchedule']}}}]}\nworkloads: [{name: web}]";
     g_autoptr(KsSim) sim = ks_simulate(scenario, NULL);
     assert_string_equal(ks_sim_pod_of(sim, "web", 0)->node, "last-0");
@@ -188,9 +211,11 @@ static void the_heaviest_pool_that_accepts_is_used_then_the_last_by_name(G_GNUC_
 
 static void a_pod_names_the_value_of_a_label_that_the_pool_leaves_open(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(KsSim) sim = ks_simulate(POOL("{key: team, operator: Exists}", "", "")
-        "workloads: [{name: x, nodeSelector: {team: x}}, {name: y, nodeSelector: {team: y}}, {name: any},\n"
-        "            {name: lost, nodeSelector: {tier: z}}]", NULL);
+    g_autoptr(KsSim) sim = ks_simulate(
+        POOL("{key: team, operator: Exists}", "",
+             "") "workloads: [{name: x, nodeSelector: {team: x}}, {name: y, nodeSelector: {team: y}}, {name: any},\n"
+                 "            {name: lost, nodeSelector: {tier: z}}]",
+        NULL);
     assert_int_equal(added(sim), 2);
     assert_int_equal(ks_sim_figure(sim, KS_FIGURE_STUCK_PODS), 1);
     assert_logged(sim, "FailedScheduling", "incompatible requirements, label \"tier\" does not have known values");
@@ -199,8 +224,8 @@ static void a_pod_names_the_value_of_a_label_that_the_pool_leaves_open(G_GNUC_UN
 static void min_values_stops_a_node_from_growing_past_the_smaller_type(G_GNUC_UNUSED void **state)
 {
     const char *scenario =
-        POOL("{key: node.kubernetes.io/instance-type, operator: In, values: [m5.large, m5.xlarge], minValues: 2}", "", "")
-        "duration: 1m\nworkloads: [{name: web, replicas: 2, requests: {cpu: 1.5}}]";
+        POOL("{key: node.kubernetes.io/instance-type, operator: In, values: [m5.large, m5.xlarge], minValues: 2}", "",
+             "") "duration: 1m\nworkloads: [{name: web, replicas: 2, requests: {cpu: 1.5}}]";
     g_autoptr(KsSim) sim = ks_simulate(scenario, NULL);
     assert_int_equal(sim->result->nodes.count, 2);
     g_autoptr(KsSim) lenient = ks_simulate(scenario, "autoscaler.minValuesPolicy=BestEffort", NULL);
@@ -209,10 +234,12 @@ static void min_values_stops_a_node_from_growing_past_the_smaller_type(G_GNUC_UN
 
 static void groups_fill_to_their_max_and_no_further(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(KsSim) sim = ks_simulate(KARPENTER "nodeGroups:\n"
-        "- {name: cheap, size: 0, max: 2, allocatable: {cpu: 2, memory: 8Gi}, pricePerHour: 1}\n"
-        "- {name: dear, size: 0, max: 1, allocatable: {cpu: 2, memory: 8Gi}, pricePerHour: 2}\n"
-        "workloads: [{name: web, replicas: 4, requests: {cpu: 2}}]", NULL);
+    g_autoptr(KsSim) sim =
+        ks_simulate(KARPENTER "nodeGroups:\n"
+                              "- {name: cheap, size: 0, max: 2, allocatable: {cpu: 2, memory: 8Gi}, pricePerHour: 1}\n"
+                              "- {name: dear, size: 0, max: 1, allocatable: {cpu: 2, memory: 8Gi}, pricePerHour: 2}\n"
+                              "workloads: [{name: web, replicas: 4, requests: {cpu: 2}}]",
+                    NULL);
     assert_int_equal(added(sim), 3);
     assert_int_equal(ks_sim_node(sim, "dear-0")->created, KS_SECOND);
     const KsWorkloadResult *web = ks_sim_workload(sim, "web");
@@ -224,7 +251,8 @@ static void groups_fill_to_their_max_and_no_further(G_GNUC_UNUSED void **state)
 static void a_pod_that_no_type_holds_is_told_so_every_five_minutes(G_GNUC_UNUSED void **state)
 {
     g_autoptr(KsSim) sim = ks_simulate(POOL("", "", "") "workloads: [{name: web, requests: {cpu: 999}}]", NULL);
-    const KsLogEntry *event = ks_log_find(sim->result->log, "FailedScheduling", "no instance type has enough resources");
+    const KsLogEntry *event =
+        ks_log_find(sim->result->log, "FailedScheduling", "no instance type has enough resources");
     assert_non_null(event);
     assert_int_equal(event->count, 12);
     assert_true(sim->result->stuck_proven);

@@ -4,7 +4,8 @@
 #include "input/input.h"
 #include "model/spec/karpenter.h"
 
-#define MANIFEST(VERSION, SPEC) "apiVersion: karpenter.sh/" VERSION "\nkind: NodePool\nmetadata: {name: pool}\nspec:\n" SPEC
+#define MANIFEST(VERSION, SPEC) \
+    "apiVersion: karpenter.sh/" VERSION "\nkind: NodePool\nmetadata: {name: pool}\nspec:\n" SPEC
 
 static const KsNodePool *only_pool(const KsSim *sim)
 {
@@ -14,14 +15,15 @@ static const KsNodePool *only_pool(const KsSim *sim)
 
 static void a_v1_manifest_means_karpenter_and_its_node_class_is_read(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(KsSim) sim = ks_sim_load(MANIFEST("v1",
-        "  limits: {cpu: 1k}\n  disruption: {consolidateAfter: Never}\n  template:\n    spec:\n"
-        "      nodeClassRef: {name: class}\n      expireAfter: 168h0m0s\n      requirements:\n"
-        "      - {key: karpenter.k8s.aws/instance-family, operator: In, values: [m5, m4]}\n"
-        "      - {key: karpenter.k8s.aws/instance-generation, operator: Gt, values: ['4']}\n"
-        "      - {key: karpenter.k8s.aws/instance-cpu, operator: Lte, values: ['4']}\n"
-        "---\napiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\nmetadata: {name: class}\n"
-        "spec: {kubelet: {maxPods: 77}, blockDeviceMappings: [{ebs: {volumeSize: 100Gi}}]}\n"), NULL);
+    g_autoptr(KsSim) sim = ks_sim_load(
+        MANIFEST("v1", "  limits: {cpu: 1k}\n  disruption: {consolidateAfter: Never}\n  template:\n    spec:\n"
+                       "      nodeClassRef: {name: class}\n      expireAfter: 168h0m0s\n      requirements:\n"
+                       "      - {key: karpenter.k8s.aws/instance-family, operator: In, values: [m5, m4]}\n"
+                       "      - {key: karpenter.k8s.aws/instance-generation, operator: Gt, values: ['4']}\n"
+                       "      - {key: karpenter.k8s.aws/instance-cpu, operator: Lte, values: ['4']}\n"
+                       "---\napiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\nmetadata: {name: class}\n"
+                       "spec: {kubelet: {maxPods: 77}, blockDeviceMappings: [{ebs: {volumeSize: 100Gi}}]}\n"),
+        NULL);
     const KsNodePool *pool = only_pool(sim);
     assert_int_equal(ks_amounts_get(pool->limits, ks_resource_cpu), 1000000);
     assert_int_equal(pool->consolidate_after, KS_NEVER);
@@ -33,9 +35,10 @@ static void a_v1_manifest_means_karpenter_and_its_node_class_is_read(G_GNUC_UNUS
 
 static void v1beta1_has_other_words_and_places(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(KsSim) sim = ks_sim_load(MANIFEST("v1beta1",
-        "  disruption: {consolidationPolicy: WhenUnderutilized, expireAfter: Never}\n"
-        "  template: {spec: {kubelet: {maxPods: 20, clusterDNS: [a]}}}\n"), NULL);
+    g_autoptr(KsSim) sim =
+        ks_sim_load(MANIFEST("v1beta1", "  disruption: {consolidationPolicy: WhenUnderutilized, expireAfter: Never}\n"
+                                        "  template: {spec: {kubelet: {maxPods: 20, clusterDNS: [a]}}}\n"),
+                    NULL);
     assert_int_equal(only_pool(sim)->policy, KS_WHEN_EMPTY_OR_UNDERUTILIZED);
     assert_int_equal(only_pool(sim)->expire_after, KS_NEVER);
     assert_int_equal(ks_amounts_get(only_pool(sim)->shapes.items[0].allocatable, ks_resource_pods), 20);
@@ -51,18 +54,48 @@ static void an_inline_pool_amends_the_manifest_of_its_name(G_GNUC_UNUSED void **
 
 static void an_imported_node_belongs_to_the_pool_that_labels_it(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(KsSim) sim = ks_simulate(MANIFEST("v1", "  weight: 1\n")
-        "---\n{apiVersion: v1, kind: Node, metadata: {name: its, labels: {karpenter.sh/nodepool: pool}}, status: {allocatable: {cpu: 1}}}\n"
-        "---\n{apiVersion: v1, kind: Node, metadata: {name: orphan, labels: {karpenter.sh/nodepool: gone}}, status: {allocatable: {cpu: 1}}}\n", NULL);
+    g_autoptr(KsSim) sim = ks_simulate(
+        MANIFEST("v1", "  weight: 1\n") "---\n{apiVersion: v1, kind: Node, metadata: {name: its, labels: "
+                                        "{karpenter.sh/nodepool: pool}}, status: {allocatable: {cpu: 1}}}\n"
+                                        "---\n{apiVersion: v1, kind: Node, metadata: {name: orphan, labels: "
+                                        "{karpenter.sh/nodepool: gone}}, status: {allocatable: {cpu: 1}}}\n",
+        NULL);
     assert_int_equal(ks_sim_node(sim, "its")->removed, 20 * KS_SECOND);
     assert_int_equal(ks_sim_node(sim, "orphan")->removed, KS_NEVER);
     assert_true(ks_sim_warned(sim, "nodes of NodePool gone"));
 }
 
+static void old_nodes_of_other_groups_do_not_expire_at_once(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(KsSim) sim =
+        ks_simulate("{apiVersion: v1, kind: Node, metadata: {name: n, creationTimestamp: '2025-01-01T00:00:00Z'},\n"
+                    " status: {allocatable: {cpu: 1, pods: 9}}}\n---\n"
+                    "{apiVersion: v1, kind: Pod, metadata: {name: p, creationTimestamp: '2026-01-01T00:00:00Z'},\n"
+                    " spec: {nodeName: n, containers: [{name: c}]}, status: {phase: Running}}\n",
+                    "autoscaler.kind=karpenter", NULL);
+    assert_int_equal(removed(sim), 0);
+}
+
+static void the_old_zone_label_is_known(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(KsSim) sim = ks_simulate(
+        POOL("", "", "") "workloads: [{name: web, nodeSelector: {failure-domain.beta.kubernetes.io/zone: b}}]", NULL);
+    assert_string_equal(ks_sim_node(sim, ks_sim_pod_of(sim, "web", 0)->node)->zone, "b");
+}
+
+static void resizing_what_karpenter_owns_gets_a_warning(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(KsSim) sim =
+        ks_simulate(KARPENTER POOL_NODES(1) "events: [{at: 1m, updateGroup: {name: old, size: 3}}]", NULL);
+    assert_true(ks_sim_warned(sim, "size and min have no effect"));
+}
+
 static void what_the_catalogue_lacks_gets_a_warning(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(KsSim) sim = ks_simulate(MANIFEST("v1", "  template: {spec: {requirements: [" TYPES("z9.vast")
-        "{key: karpenter.k8s.aws/instance-local-nvme, operator: Exists}]}}\n"), NULL);
+    g_autoptr(KsSim) sim = ks_simulate(
+        MANIFEST("v1", "  template: {spec: {requirements: [" TYPES(
+                           "z9.vast") "{key: karpenter.k8s.aws/instance-local-nvme, operator: Exists}]}}\n"),
+        NULL);
     assert_true(ks_sim_warned(sim, "z9.vast"));
     assert_true(ks_sim_warned(sim, "instance-local-nvme"));
     assert_true(ks_sim_warned(sim, "launches nothing"));
@@ -100,6 +133,9 @@ int main(void)
         cmocka_unit_test(v1beta1_has_other_words_and_places),
         cmocka_unit_test(an_inline_pool_amends_the_manifest_of_its_name),
         cmocka_unit_test(an_imported_node_belongs_to_the_pool_that_labels_it),
+        cmocka_unit_test(old_nodes_of_other_groups_do_not_expire_at_once),
+        cmocka_unit_test(the_old_zone_label_is_known),
+        cmocka_unit_test(resizing_what_karpenter_owns_gets_a_warning),
         cmocka_unit_test(what_the_catalogue_lacks_gets_a_warning),
         cmocka_unit_test(mistakes_are_named),
     };

@@ -29,20 +29,19 @@ static bool all_spot(KsHosts hosts)
 static void keep_cheaper(const KsPool *pool, uint64_t *set, double price)
 {
     g_autoptr(GHashTable) too_dear = g_hash_table_new(NULL, NULL);
-    KS_EACH_OFFERING(i, pool, set)
-    if (pool->offerings[i].price >= price)
-        g_hash_table_add(too_dear, (char *)pool->offerings[i].type);
-    KS_EACH_OFFERING(i, pool, set)
-    if (g_hash_table_contains(too_dear, pool->offerings[i].type))
-        ks_choices_drop(set, i);
+    KS_EACH_OFFERING (i, pool, set)
+        if (pool->offerings[i].price >= price)
+            g_hash_table_add(too_dear, (char *)pool->offerings[i].type);
+    KS_EACH_OFFERING (i, pool, set)
+        if (g_hash_table_contains(too_dear, pool->offerings[i].type))
+            ks_choices_drop(set, i);
 }
 
 /* Drops all but the cheapest `most` types, and returns how many are left. */
 static size_t keep_types(const KsPool *pool, uint64_t *set, size_t most)
 {
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
-    KS_EACH_OFFERING(i, pool, set)
-    {
+    KS_EACH_OFFERING (i, pool, set) {
         if (g_hash_table_size(types) < most)
             g_hash_table_add(types, (char *)pool->offerings[i].type);
         if (!g_hash_table_contains(types, pool->offerings[i].type))
@@ -58,9 +57,9 @@ static double price_of_same_type(const KsPool *pool, const uint64_t *set, KsHost
     KS_EACH (host, hosts) {
         KsSym type = ks_shape_type((*host)->node->shape, (*host)->node->group);
         if ((*host)->price < price)
-            KS_EACH_OFFERING(i, pool, set)
-        if (pool->offerings[i].type == type)
-            price = (*host)->price;
+            KS_EACH_OFFERING (i, pool, set)
+                if (pool->offerings[i].type == type)
+                    price = (*host)->price;
     }
     return price;
 }
@@ -127,8 +126,7 @@ static bool is_justified(const KsKarpenter *karpenter, KsHosts hosts, const KsCo
 /* A pod that was pending already may stay so. */
 static const KsPlacement *first_homeless(const KsSolver *solver)
 {
-    KS_EACH_PLACEMENT(placement, solver)
-    {
+    KS_EACH_PLACEMENT (placement, solver) {
         bool too_early = placement->host && !placement->host->initialised && placement->origin == KS_POD_DISPLACED;
         if (too_early || (!placement->host && !placement->plan && placement->origin != KS_POD_WAITING))
             return placement;

@@ -143,6 +143,22 @@ static GPtrArray *new_pools(KsCluster *cluster, const KsKarpenterSpec *spec)
     return pools;
 }
 
+static void warn_of_idle_updates(const KsKarpenter *karpenter)
+{
+    KsCluster *cluster = karpenter->cluster;
+    KS_EACH (event, cluster->scenario->events) {
+        if (event->kind != KS_EVENT_UPDATE_GROUP)
+            continue;
+        const KsGroupUpdate *update = &event->update;
+        const KsGroup *group = ks_group_find(cluster, update->name);
+        if (karpenter->spec->from_groups ? update->size >= 0 || update->min >= 0 : group && group->spec.node_pool)
+            ks_note(cluster->notes, KS_NOTE_WARNING, NULL, "updateGroup %s: Karpenter owns its nodes, so %s",
+                    update->name,
+                    karpenter->spec->from_groups ? "its size and min have no effect"
+                                                 : "sizes have no effect, and labels and taints reach only live nodes");
+    }
+}
+
 static void *start(KsCluster *cluster, G_GNUC_UNUSED KsScheduler *scheduler, KsCloud *cloud)
 {
     KsKarpenter *karpenter = g_new(KsKarpenter, 1);
@@ -155,6 +171,7 @@ static void *start(KsCluster *cluster, G_GNUC_UNUSED KsScheduler *scheduler, KsC
     ks_provisioner_init(karpenter);
     ks_disruptor_init(karpenter);
     subscribe(karpenter);
+    warn_of_idle_updates(karpenter);
     return karpenter;
 }
 

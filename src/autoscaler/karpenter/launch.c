@@ -52,8 +52,7 @@ void ks_launch_avoid(KsKarpenter *karpenter, const KsHost *host)
 {
     KsPool *pool = host->pool;
     const KsNode *node = host->node;
-    KS_EACH_OFFERING(i, pool, pool->spot)
-    {
+    KS_EACH_OFFERING (i, pool, pool->spot) {
         const KsOffering *offering = &pool->offerings[i];
         bool same_type =
             pool->spec->shapes.count ? offering->type == node->shape->instance_type : offering->group == node->group;
@@ -73,9 +72,10 @@ static GArray *list_open(const KsPool *pool, const uint64_t *set)
 {
     g_autoptr(GArray) plain = g_array_new(false, false, sizeof(size_t));
     g_autoptr(GArray) exotic = g_array_new(false, false, sizeof(size_t));
-    KS_EACH_OFFERING(i, pool, set)
-    if (ks_choices_has(pool->available, i) && !ks_group_is_full(pool->offerings[i].group, 0))
-        g_array_append_val(has_gpu(&pool->offerings[i]) ? exotic : plain, i);
+    KS_EACH_OFFERING (i, pool, set)
+        if (ks_choices_has(pool->available, i) &&
+            (pool->spec->shapes.count || !ks_group_is_full(pool->offerings[i].group, 0)))
+            g_array_append_val(has_gpu(&pool->offerings[i]) ? exotic : plain, i);
     return g_array_ref(plain->len ? plain : exotic);
 }
 

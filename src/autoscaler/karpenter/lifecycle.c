@@ -11,7 +11,8 @@ enum { REPAIR_UNHEALTHY_PERCENT = 20 };
 
 static KsTime expiry(const KsKarpenter *karpenter, const KsHost *host)
 {
-    KsTime born = host->node->input ? host->node->created : MAX(host->node->created, 0);
+    bool was_its_own = host->node->input && !karpenter->spec->from_groups;
+    KsTime born = was_its_own ? host->node->created : MAX(host->node->created, 0);
     KsTime time = ks_time_add(born, host->pool->spec->expire_after);
     return time > ks_karpenter_horizon(karpenter) ? KS_NEVER : time;
 }

@@ -143,16 +143,19 @@ bool ks_pool_possible(const KsPool *pool, const uint64_t *set)
 void ks_pool_keep_group(const KsPool *pool, uint64_t *set, const KsGroup *group)
 {
     if (group)
-        KS_EACH_OFFERING(i, pool, set)
-    if (pool->offerings[i].group != group)
-        ks_choices_drop(set, i);
+        KS_EACH_OFFERING (i, pool, set)
+            if (pool->offerings[i].group != group)
+                ks_choices_drop(set, i);
 }
 
-/* A planned node's hostname is ks_empty, which no pod can ask for. */
+/* A planned node's hostname is ks_empty, which no pod can ask for. A shape only holds the old zone key's place. */
 static KsSym label_of(const KsOffering *offering, KsSym key)
 {
     KsSym value = ks_labels_get(offering->zone_labels, key);
-    return value ? value : ks_labels_get(offering->shape->labels, key);
+    if (value)
+        return value;
+    value = ks_labels_get(offering->shape->labels, key);
+    return value && key == ks_label_beta_zone && offering->zone ? offering->zone : value;
 }
 
 static void split_offerings(const KsPool *pool, KsSym key, GArray *values)

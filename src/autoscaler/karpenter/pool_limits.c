@@ -81,9 +81,9 @@ void ks_limits_require(KsPool *pool, uint64_t *set)
         const Limit *limit = &pool->limits->limits[r];
         int64_t left = pool->spec->limits.items[r].units - limit->nodes - limit->plans;
         if (left < limit->largest)
-            KS_EACH_OFFERING(i, pool, set)
-        if (limit->sizes[i] > left)
-            ks_choices_drop(set, i);
+            KS_EACH_OFFERING (i, pool, set)
+                if (limit->sizes[i] > left)
+                    ks_choices_drop(set, i);
     }
     ks_limits_require_places(pool, set, NULL);
 }
@@ -93,8 +93,8 @@ void ks_limits_count_plan(KsPool *pool, const uint64_t *set)
     for (size_t r = 0; r < pool->spec->limits.count; r++) {
         Limit *limit = &pool->limits->limits[r];
         int64_t most = 0;
-        KS_EACH_OFFERING(i, pool, set)
-        most = MAX(most, limit->sizes[i]);
+        KS_EACH_OFFERING (i, pool, set)
+            most = MAX(most, limit->sizes[i]);
         limit->plans += most;
     }
 }

@@ -113,8 +113,7 @@ static void tell_failures(KsKarpenter *karpenter)
 {
     const KsPlacement *previous = NULL;
     KsSym message = NULL;
-    KS_EACH_PLACEMENT(placement, &karpenter->solver)
-    {
+    KS_EACH_PLACEMENT (placement, &karpenter->solver) {
         KsPod *pod = placement->pod;
         if (placement->host || placement->plan || pod->node)
             continue;
@@ -176,8 +175,7 @@ static void provision(KsKarpenter *karpenter)
     ks_solver_solve(karpenter);
     tell_failures(karpenter);
     launch_plans(karpenter);
-    KS_EACH_PLACEMENT(placement, &karpenter->solver)
-    {
+    KS_EACH_PLACEMENT (placement, &karpenter->solver) {
         KsHost *host = placement->plan ? placement->plan->launched : placement->host;
         if (host)
             nominate(karpenter, host, placement->pod);

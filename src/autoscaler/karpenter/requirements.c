@@ -100,8 +100,7 @@ void ks_pool_require_tolerance(const KsPool *pool, uint64_t *set, KsTolerations 
 {
     KsTaints judged = {0};
     bool tolerated = true;
-    KS_EACH_OFFERING(i, pool, set)
-    {
+    KS_EACH_OFFERING (i, pool, set) {
         KsTaints taints = pool->offerings[i].shape->taints;
         if (taints.items != judged.items)
             tolerated = !ks_taint_in_the_way(judged = taints, tolerations, soft_too);

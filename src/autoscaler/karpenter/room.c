@@ -56,8 +56,8 @@ static void measure(const KsPool *pool, size_t column, Size *sizes)
         const Daemon *daemon = &g_array_index(pool->daemons, Daemon, d);
         KS_EACH (demand, daemon->template->requests->columns)
             if (demand->column == column)
-                KS_EACH_OFFERING(i, pool, daemon->offerings)
-        sizes[i].units -= demand->units;
+                KS_EACH_OFFERING (i, pool, daemon->offerings)
+                    sizes[i].units -= demand->units;
     }
 }
 

@@ -41,7 +41,13 @@ void ks_solver_begin(KsKarpenter *karpenter)
 void ks_solver_add(KsKarpenter *karpenter, KsPod *pod, KsPodOrigin origin)
 {
     const KsRequests *requests = pod->template->requests;
-    KsPlacement placement = {pod, ks_needs_of(karpenter, pod->template), origin, pod->serial, requests->cpu, requests->memory};
+    KsPlacement placement = {pod,
+                             ks_needs_of(karpenter, pod->template),
+                             origin,
+                             pod->serial,
+                             requests->cpu,
+                             requests->memory,
+                             pod->claims.count > 0};
     g_array_append_val(karpenter->solver.placements, placement);
 }
 
@@ -262,7 +268,7 @@ static KsTry prepare(KsKarpenter *karpenter, const KsPlacement *placement, size_
 static bool place(KsKarpenter *karpenter, KsPlacement *placement)
 {
     KsNeeds *needs = placement->needs;
-    bool like_siblings = !placement->pod->claims.count && placement->origin != KS_POD_DISPLACED;
+    bool like_siblings = !placement->has_claims && placement->origin != KS_POD_DISPLACED;
     if (needs->objection || (like_siblings && needs->solver_failed_at == karpenter->solver.progress))
         return false;
     for (size_t stage = 0; stage < needs->stage_count; stage++) {
@@ -297,16 +303,16 @@ bool ks_solver_solve_below(KsKarpenter *karpenter, double price)
 {
     KsSolver *solver = &karpenter->solver;
     g_array_sort(solver->placements, largest_first);
-    KS_EACH_PLACEMENT(placement, solver)
-    if (placement->pod->counts && ks_pod_is_active(placement->pod))
-        ks_topology_count_on_node(karpenter, placement->needs, placement->pod->node, -1);
+    KS_EACH_PLACEMENT (placement, solver)
+        if (placement->origin != KS_POD_WAITING && ks_needs_censuses(karpenter, placement->needs)->len &&
+            placement->pod->counts && ks_pod_is_active(placement->pod))
+            ks_topology_count_on_node(karpenter, placement->needs, placement->pod->node, -1);
     size_t failed;
     uint64_t before;
     do {
         failed = 0;
         before = solver->progress;
-        KS_EACH_PLACEMENT(placement, solver)
-        {
+        KS_EACH_PLACEMENT (placement, solver) {
             if (placement->host || placement->plan)
                 continue;
             failed += !place(karpenter, placement);

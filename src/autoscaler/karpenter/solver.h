@@ -14,8 +14,9 @@ typedef struct {
     KsPod *pod;
     KsNeeds *needs;
     KsPodOrigin origin;
-    uint32_t serial; /* The pod's, as are the next two, so that sorting reads no pod. */
+    uint32_t serial; /* The pod's, as are the next three, so that solving seldom reads it. */
     int64_t cpu, memory;
+    bool has_claims;
     /* At most one of these is set by solving. */
     KsHost *host;
     KsPlan *plan;

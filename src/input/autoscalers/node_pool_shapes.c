@@ -102,7 +102,13 @@ static KsSym region_of(KsArena *arena, KsSyms zones)
 
 static KsLabels pool_labels(KsArena *arena, const KsPoolDraft *draft, KsSyms zones)
 {
-    KsLabel own[] = {{ks_label_node_pool, draft->pool.name}, {ks_label_region, region_of(arena, zones)}};
+    KsSym region = region_of(arena, zones);
+    KsLabel own[] = {
+        {ks_label_node_pool, draft->pool.name},
+        {ks_label_region, region},
+        {ks_label_beta_region, region},
+        {ks_label_beta_zone, zones.count ? ks_empty : NULL}, /* Each node gets its own value. */
+    };
     return ks_labels_merge(arena, ks_labels_make(arena, own, G_N_ELEMENTS(own)), draft->labels);
 }
 

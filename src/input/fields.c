@@ -135,7 +135,8 @@ bool ks_read_list(KsReader *reader, const KsTree *tree, const KsType *type, void
 {
     if (!ks_tree_is_list(tree))
         return ks_reader_expected(reader, tree, "a list, in [ ] or with a \"- \" before each item");
-    g_autofree char *items = g_malloc0_n(tree->count + 1, type->size);
+    g_autoptr(GArray) slots = g_array_new(false, true, (guint)type->size);
+    char *items = g_array_set_size(slots, (guint)tree->count)->data;
     KS_LIST(void) list = {0};
     KS_EACH (item, ks_tree_items(tree)) {
         if ((*item)->kind == KS_TREE_NULL && !reader->strict)

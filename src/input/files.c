@@ -84,7 +84,7 @@ static bool fail_to_open(const char *path, KsPosition at, GError **error)
 
 static bool spool(File *file, FILE *from, GError **error)
 {
-    g_autofree char *block = g_malloc(BLOCK);
+    char block[BLOCK];
     KsSource source = {.name = file->name, .file = from};
     file->spool = tmpfile();
     for (size_t size = 1, total = 0; file->spool && size && !ferror(file->spool); total += size) {
@@ -274,7 +274,7 @@ static char *digest_of(const File *file)
 {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     g_autoptr(FILE) opened = file->bytes || file->spool ? NULL : fopen(file->name, "rb");
-    g_autofree unsigned char *block = g_malloc(BLOCK);
+    unsigned char block[BLOCK];
     if (opened || file->bytes || file->spool) {
         KsSource source = from_start(file, opened);
         for (size_t size; ks_source_read(&source, block, BLOCK, &size, NULL) && size;)

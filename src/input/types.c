@@ -142,7 +142,8 @@ static bool read_labels(KsReader *reader, const KsTree *tree, G_GNUC_UNUSED cons
 {
     if (!ks_tree_is_map(tree))
         return ks_reader_expected(reader, tree, "a mapping such as {pool: general}");
-    g_autofree KsLabel *labels = g_new(KsLabel, tree->count + 1);
+    g_autoptr(GArray) slots = g_array_new(false, false, sizeof(KsLabel));
+    KsLabel *labels = (KsLabel *)g_array_set_size(slots, (guint)tree->count)->data;
     for (size_t i = 0; i < tree->count; i++) {
         const KsEntry *entry = &tree->entries[i];
         labels[i] = (KsLabel){ks_intern(reader->arena, entry->key), ks_empty};

@@ -68,7 +68,7 @@ static void per_zone_deals_the_limits_too(G_GNUC_UNUSED void **state)
     assert_int_equal(groups.count, 3);
     assert_string_equal(groups.items[1].name, "n-b");
     assert_string_equal(groups.items[1].family, "n");
-    for (size_t i = 0; i < groups.count; i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
         assert_int_equal(groups.items[i].first_nodes.count, expected[i][0]);
         assert_int_equal(groups.items[i].min, expected[i][1]);
         assert_int_equal(groups.items[i].max, expected[i][2]);

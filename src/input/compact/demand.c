@@ -107,8 +107,8 @@ static int compare_steps(const void *a, const void *b)
 static GArray *written_steps(KsReader *reader, const KsTree *steps)
 {
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(KsTraceRow));
-    KsEntry always = {"0", steps, steps->line};
-    KS_EACH (step, ks_tree_is_map(steps) ? ks_tree_entries(steps) : ((KsTreeEntries){&always, 1})) {
+    const KsTree *map = ks_tree_is_map(steps) ? steps : ks_tree_with(reader->arena, NULL, "0", steps);
+    KS_EACH (step, ks_tree_entries(map)) {
         KsTraceRow row = {.line = step->line};
         KsTree time = {.file = step->value->file, .line = step->line, .kind = KS_TREE_SCALAR, .text = step->key};
         if (!ks_read(reader, &time, &ks_type_duration, &row.at) ||

@@ -191,7 +191,7 @@ static bool create(Groups *groups, const Entry *entry)
 {
     KsLowering *lowering = groups->lowering;
     KsSyms zones = entry->zones.count ? entry->zones : lowering->scenario->zones;
-    int32_t sizes[KS_MAX_ZONES], usual_size = entry->min != UNSAID ? entry->min : entry->max != 0;
+    int32_t sizes[KS_MAX_ZONES] = {0}, usual_size = entry->min != UNSAID ? entry->min : entry->max != 0;
     if (!read_sizes(&lowering->reader, entry->size, usual_size, zones, sizes))
         return false;
     int32_t total = sum(sizes, places_of(zones));
@@ -221,7 +221,7 @@ static bool create(Groups *groups, const Entry *entry)
 static bool resize(Groups *groups, const Entry *entry, KsGroupSpec *group, int32_t *size)
 {
     KsReader *reader = &groups->lowering->reader;
-    int32_t wanted[KS_MAX_ZONES], added[KS_MAX_ZONES] = {0}, imported = 0;
+    int32_t wanted[KS_MAX_ZONES] = {0}, added[KS_MAX_ZONES] = {0}, imported = 0;
     size_t places = places_of(group->zones);
     if (!read_sizes(reader, entry->size, 0, group->zones, wanted))
         return false;
@@ -258,7 +258,7 @@ static bool amend(Groups *groups, const Entry *entry, guint index)
     if (ks_tree_get(entry->change.entry, "autoscalerTemplate"))
         group->declared = entry->declared;
     ks_change_shape(lowering, &entry->change, &group->shape);
-    for (size_t i = 0; i < lowering->scenario->nodes.count; i++)
+    for (size_t i = 0; groups->nodes && i < lowering->scenario->nodes.count; i++)
         if (groups->nodes[i].group == group->name)
             ks_change_shape(lowering, &entry->change, &groups->nodes[i].shape);
     int32_t size = 0;

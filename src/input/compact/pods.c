@@ -63,9 +63,9 @@ static void set_amounts(KsArena *arena, KsPodSpec *spec, KsQuantities amounts, s
 {
     g_autofree KsContainer *containers =
         g_memdup2(spec->containers.items, spec->containers.count * sizeof(KsContainer));
-    g_autofree KsQuantity *zeros = g_new0(KsQuantity, amounts.count);
+    g_autofree KsQuantity *zeros = g_memdup2(amounts.items, amounts.count * sizeof(KsQuantity));
     for (size_t i = 0; i < amounts.count; i++)
-        zeros[i].name = amounts.items[i].name;
+        zeros[i].milli = 0;
     bool given = false;
     for (size_t i = 0; i < spec->containers.count; i++) {
         KsQuantities *own = (KsQuantities *)((char *)&containers[i] + member);

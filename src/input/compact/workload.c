@@ -117,7 +117,7 @@ static const struct {
     {"hpa", SCALABLE},
     {"load", SCALABLE},
     {"strategy", ROLLING},
-    {"minReadySeconds", ROLLING | SCALABLE},
+    {"minReadySeconds", ROLLING | KS_BIT(KS_REPLICA_SET)},
     {"podManagementPolicy", KS_BIT(KS_STATEFUL_SET)},
     {"parallelism", JOBS},
     {"completions", JOBS},

@@ -54,10 +54,10 @@ bool ks_notice_foreign(KsImporter *importer, const char *kind, const KsTree *obj
     KsArena *arena = importer->reader.arena;
     const KsTree *metadata = ks_tree_get(object, "metadata");
     const char *name = ks_tree_get_text(target ? ks_tree_dig(object, "spec", target, NULL) : metadata, "name");
-    const char *namespace = ks_tree_get_text(metadata, "namespace");
-    if (!namespace && (target || caveat == &makes_pods))
-    namespace = importer->namespace;
-    ks_caveat(importer->caveats, caveat, namespace ? ks_intern(arena, ks_excerpt(namespace).text) : NULL,
+    const char *scope = ks_tree_get_text(metadata, "namespace");
+    if (!scope && (target || caveat == &makes_pods))
+        scope = importer->namespace;
+    ks_caveat(importer->caveats, caveat, scope ? ks_intern(arena, ks_excerpt(scope).text) : NULL,
               ks_intern(arena, ks_excerpt(name ? name : kind).text));
     return true;
 }

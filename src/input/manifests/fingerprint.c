@@ -97,7 +97,7 @@ static const char *respell(const char *key, const KsTree *scalar, KsQuantityText
     else if (!scalar->quoted && text[0] == '0' && (g_ascii_isdigit(text[1]) || text[1] == 'o'))
         g_snprintf(buffer->text, sizeof buffer->text, "%" G_GUINT64_FORMAT,
                    g_ascii_strtoull(text + 1 + (text[1] == 'o'), NULL, 8));
-    else if (!scalar->quoted && strlen(text) <= strlen("false") &&
+    else if (!scalar->quoted && g_ascii_isalpha(*text) && strlen(text) <= strlen("false") &&
              ks_read(&(KsReader){0}, scalar, &ks_type_bool, &boolean))
         return boolean ? "true" : "false";
     else
@@ -105,12 +105,19 @@ static const char *respell(const char *key, const KsTree *scalar, KsQuantityText
     return buffer->text;
 }
 
+/* Of a repeated key the last counts. Only small mappings are searched, lest a huge one take quadratic time. */
+static bool is_overridden(const KsTree *map, const KsEntry *entry)
+{
+    enum { SMALL = 256 };
+    return map->count <= SMALL && entry->value != ks_tree_get(map, entry->key);
+}
+
 static uint64_t hash_tree(const KsTree *tree);
 
 static uint64_t hash_entry(const KsTree *map, const KsEntry *entry)
 {
     const char *key = entry->key;
-    if (g_strv_contains(skipped_keys, key) || entry->value != ks_tree_get(map, key))
+    if (g_strv_contains(skipped_keys, key) || is_overridden(map, entry))
         return NOTHING;
     if (g_str_equal(key, "serviceAccount")) {
         if (ks_tree_get(map, "serviceAccountName"))
@@ -128,7 +135,8 @@ static uint64_t hash_entry(const KsTree *map, const KsEntry *entry)
 /* A sum over a mapping, since the order of its keys means nothing. */
 static uint64_t hash_tree(const KsTree *tree)
 {
-    uint64_t hash = ks_tree_text(tree) ? hash_text(tree->text) : NOTHING;
+    const char *text = ks_tree_text(tree);
+    uint64_t hash = text ? hash_text(text) : NOTHING;
     KS_EACH (entry, ks_tree_entries(tree))
         hash += hash_entry(tree, entry);
     KS_EACH (item, ks_tree_items(tree))

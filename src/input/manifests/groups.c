@@ -224,12 +224,11 @@ static void look_up_type(Grouper *grouper, KsShape *shape, bool has_csi_nodes)
 static KsShape next_shape(KsArena *arena, const KsNodeSpec *sample)
 {
     KsShape shape = sample->shape;
-    g_autofree KsLabel *labels = g_new(KsLabel, shape.labels.count);
-    size_t count = 0;
+    g_autoptr(GArray) labels = g_array_new(false, false, sizeof(KsLabel));
     KS_EACH (label, shape.labels)
         if (!is_of_its_place(label, sample) || label->key == ks_label_beta_zone)
-            labels[count++] = *label;
-    shape.labels = ks_labels_make(arena, labels, count);
+            g_array_append_vals(labels, label, 1);
+    shape.labels = ks_labels_make(arena, (const KsLabel *)labels->data, labels->len);
     shape.taints = lasting_taints(arena, shape.taints);
     return shape;
 }

@@ -11,19 +11,18 @@ static bool read_quantities(KsReader *reader, const KsTree *tree, const KsType *
 {
     if (!ks_tree_is_map(tree))
         return ks_reader_expected(reader, tree, "resources such as {cpu: 500m, memory: 1Gi}");
-    KsTreeEntries entries = ks_tree_entries(tree);
-    g_autofree KsQuantity *items = g_new(KsQuantity, entries.count);
-    size_t count = 0;
-    KS_EACH (entry, entries) {
+    g_autoptr(GArray) items = g_array_sized_new(false, false, sizeof(KsQuantity), tree->count);
+    KS_EACH (entry, ks_tree_entries(tree)) {
         if (entry->value->kind == KS_TREE_NULL)
             continue;
         if (!*entry->key || !ks_text_is_safe(entry->key))
             return ks_reader_fail(reader, entry->value, "\"%s\" cannot name a resource", ks_excerpt(entry->key).text);
-        items[count].name = ks_intern(reader->arena, entry->key);
-        if (!ks_read(reader, entry->value, type->values, &items[count++].milli))
+        KsQuantity quantity = {ks_intern(reader->arena, entry->key)};
+        if (!ks_read(reader, entry->value, type->values, &quantity.milli))
             return false;
+        g_array_append_val(items, quantity);
     }
-    *(KsQuantities *)out = ks_quantities_make(reader->arena, items, count);
+    *(KsQuantities *)out = ks_quantities_make(reader->arena, (const KsQuantity *)items->data, items->len);
     return true;
 }
 

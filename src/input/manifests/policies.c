@@ -148,12 +148,11 @@ typedef KS_RECORD_OF(KsNamespace) Namespace;
 
 static bool read_namespace(KsImporter *importer, const KsTree *object, void *record)
 {
-    KsNamespace *namespace = &((Namespace *)record)->spec;
-    namespace->name = ((KsRecord *)record)->key.name;
-    if (!ks_read_labels_of(importer, object, &namespace->labels))
+    KsNamespace *spec = &((Namespace *)record)->spec;
+    spec->name = ((KsRecord *)record)->key.name;
+    if (!ks_read_labels_of(importer, object, &spec->labels))
         return false;
-    namespace->labels =
-        ks_labels_with(importer->reader.arena, namespace->labels, ks_label_namespace_name, namespace->name);
+    spec->labels = ks_labels_with(importer->reader.arena, spec->labels, ks_label_namespace_name, spec->name);
     return true;
 }
 

@@ -189,9 +189,13 @@ static void undo_taint(KsOccurrence *occurrence)
         if (!ks_node_exists(node))
             continue;
         KsTaints taints = node->taints;
-        KS_EACH (added, occurrence->spec->add_taints)
+        KS_EACH (added, occurrence->spec->add_taints) {
+            /* If an overlapping event has already taken it off, what came before was that event's, and is over. */
+            if (!ks_taints_find(taints, added->key, added->effect))
+                continue;
             taints = ks_taints_without(cluster->arena, taints, added->key, added->effect);
-        taints = with_taints_restored(cluster->arena, taints, occurrence->spec->add_taints, before[i]);
+            taints = with_taints_restored(cluster->arena, taints, (KsTaints){added, 1}, before[i]);
+        }
         taints = with_taints_restored(cluster->arena, taints, occurrence->spec->remove_taints, before[i]);
         ks_node_set_taints(cluster, node, taints);
     }

@@ -31,6 +31,16 @@ static void a_pod_stays_on_a_dead_node_and_is_no_longer_desired(G_GNUC_UNUSED vo
     assert_int_equal(ks_sim_workload(sim, "agent")->verdict, KS_VERDICT_RECOVERED);
 }
 
+static void a_pod_returns_once_overlapping_taints_have_ended(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(KsSim) sim =
+        ks_simulate(AGENT,
+                    "events=[{at: 100s, taint: {nodes: {names: [n-0]}, add: ['a=b:NoExecute']}, for: 100s},"
+                    " {at: 150s, taint: {nodes: {names: [n-0]}, add: ['a=b:NoExecute']}, for: 50s}]",
+                    NULL);
+    ks_assert_times(sim, "agent", created, "0 0 0 200");
+}
+
 static void room_is_not_checked(G_GNUC_UNUSED void **state)
 {
     g_autoptr(KsSim) sim = ks_simulate(AGENT, "workloads.agent.requests={cpu: 100}", NULL);
@@ -88,6 +98,7 @@ int main(void)
         cmocka_unit_test(a_new_node_gets_a_pod),
         cmocka_unit_test(a_pod_outlasts_no_schedule_but_not_no_execute),
         cmocka_unit_test(a_pod_stays_on_a_dead_node_and_is_no_longer_desired),
+        cmocka_unit_test(a_pod_returns_once_overlapping_taints_have_ended),
         cmocka_unit_test(room_is_not_checked),
         cmocka_unit_test(a_pending_pod_goes_with_its_node),
         cmocka_unit_test(a_rolling_update_takes_one_node_at_a_time),

@@ -173,7 +173,7 @@ static KsLaunches grow_to_target(KsCloud *cloud, KsGroup *group)
 {
     Group *record = record_of(cloud, group);
     KsSyms zones = zones_of(group);
-    g_autofree bool *refused = g_new0(bool, zones.count);
+    bool *refused = g_new0(bool, zones.count);
     KsLaunches launches = {0};
     KsLaunchFailure failure = {0};
     for (size_t zone;
@@ -181,6 +181,7 @@ static KsLaunches grow_to_target(KsCloud *cloud, KsGroup *group)
         refused[zone] = !launch(cloud, group, &group->spec.shape, zones.items[zone], &failure);
         launches.launched += !refused[zone];
     }
+    g_free(refused);
     launches.failed = MAX(lacking(group), 0);
     record->shortfall = launches.failure = failure;
     if (launches.failed)
@@ -248,7 +249,7 @@ static void shed_from_fullest_zones(KsCloud *cloud, KsGroup *group)
     size_t count = zones_of(group).count + 1;
     const int32_t *in_zone = record_of(cloud, group)->in_zone;
     g_autoptr(GPtrArray) machines = g_ptr_array_copy(group->machines, NULL, NULL);
-    g_autofree size_t *next = g_new0(size_t, count); /* For each zone, where the search for its oldest goes on. */
+    size_t *next = g_new0(size_t, count); /* For each zone, where the search for its oldest goes on. */
     while (lacking(group) < 0) {
         size_t fullest = 0;
         for (size_t zone = 1; zone < count; zone++)
@@ -258,6 +259,7 @@ static void shed_from_fullest_zones(KsCloud *cloud, KsGroup *group)
             next[fullest]++;
         ks_cloud_end_machine(cloud, machines->pdata[next[fullest]++], false);
     }
+    g_free(next);
 }
 
 KsLaunches ks_cloud_resize(KsCloud *cloud, KsGroup *group, int32_t target)

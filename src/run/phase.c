@@ -36,6 +36,13 @@ static void describe_boot(KsOutagePhase *phase, const KsCluster *cluster, const 
                                          node->name, ks_duration_text(node->created - part.from).text);
 }
 
+static void describe_start(KsOutagePhase *phase, const KsPodTiming *timing)
+{
+    bool within_startup = timing->startup.kind == KS_DELAY_FIXED && phase->length <= timing->startup.a;
+    bool pulls = timing->image_pull.a || timing->image_pull.b;
+    set_timer(phase, pulls && !within_startup ? "imagePullTime, then startupTime" : "startupTime", &timing->startup);
+}
+
 static void describe_termination(KsOutagePhase *phase, KsArena *arena, const KsPod *pod, bool over)
 {
     if (phase->length > pod->grace && pod->node)
@@ -72,7 +79,7 @@ KsOutagePhase ks_phase(const KsCluster *cluster, const KsPod *pod, KsWait part, 
             set_timer(&phase, "timing.forceDetach", NULL);
         break;
     case KS_CAUSE_STARTING:
-        set_timer(&phase, "startupTime", &pod->workload->spec->timing.startup);
+        describe_start(&phase, &pod->workload->spec->timing);
         break;
     case KS_CAUSE_AWAITING_TERMINATION:
         describe_termination(&phase, cluster->arena, pod, over);

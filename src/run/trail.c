@@ -107,7 +107,7 @@ static Gaps gaps_ending_from(const KsTrails *trails, KsTime time)
 
 static const Gap *longest_missing(Gaps later, KsTime time, bool terminating)
 {
-    const Gap *gap = later.count ? later.items[0].earliest[terminating] : NULL;
+    const Gap *gap = later.items ? later.items[0].earliest[terminating] : NULL;
     return gap && gap->from < time ? gap : NULL;
 }
 

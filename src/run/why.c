@@ -79,7 +79,7 @@ static void say_state(GString *text, const KsPod *pod)
         break;
     case KS_CAUSE_ATTACH_LIMIT:
         g_string_append_printf(text, "is bound to %s, where the cloud attaches no more than %d disks", node,
-                               pod->node->shape->volume_limit);
+                               pod->node ? pod->node->shape->volume_limit : 0);
         break;
     case KS_CAUSE_NODE_UNREACHABLE:
         g_string_append_printf(text, "is bound to the dead node %s, which cannot start it", node);

@@ -99,7 +99,7 @@ static GStrv respell_all(KsCall *call, char *const *words, GError **error)
 /* Values are taken as file names, which are the only kind that GOption does not convert by the locale. */
 static bool read_flags(KsCall *call, GStrv *words, GError **error)
 {
-    g_autofree GOptionEntry *entries = g_new0(GOptionEntry, call->values->len + 2);
+    GOptionEntry *entries = g_new0(GOptionEntry, call->values->len + 2);
     entries[0] = (GOptionEntry){G_OPTION_REMAINING, .arg = G_OPTION_ARG_FILENAME_ARRAY, .arg_data = &call->remaining};
     for (size_t i = 0; i < call->values->len; i++) {
         Value *value = &g_array_index(call->values, Value, i);
@@ -110,6 +110,7 @@ static bool read_flags(KsCall *call, GStrv *words, GError **error)
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_help_enabled(context, false);
     g_option_context_add_main_entries(context, entries, NULL);
+    g_free(entries);
     g_autoptr(GError) cause = NULL;
     return g_option_context_parse_strv(context, words, &cause) || ks_fail(error, KS_ERROR_INPUT, "%s", cause->message);
 }

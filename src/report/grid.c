@@ -145,18 +145,20 @@ static void print_row(const KsGrid *grid, const Cell *cells, const size_t *width
 void ks_grid_print(const KsGrid *grid, KsOutput *out, size_t indent)
 {
     g_assert(grid->count > 0 && grid->cells->len % grid->count == 0);
-    g_autoptr(KsGrid) titles = ks_grid_new(grid->columns, grid->count);
+    KsGrid *titles = ks_grid_new(grid->columns, grid->count);
     bool titled = false;
     for (size_t i = 0; i < grid->count; i++) {
         ks_grid_add(titles, KS_FAINT, grid->columns[i].title);
         titled |= grid->columns[i].title != NULL;
     }
     const Cell *heading = &g_array_index(titles->cells, Cell, 0);
-    g_autofree size_t *widths = g_new0(size_t, grid->count);
+    size_t *widths = g_new0(size_t, grid->count);
     fit(grid, heading, widths, ks_output_screen(out).width - indent);
 
     if (titled && grid->cells->len > 0)
         print_row(grid, heading, widths, out, indent);
     for (size_t i = 0; i < grid->cells->len; i += grid->count)
         print_row(grid, &g_array_index(grid->cells, Cell, i), widths, out, indent);
+    g_free(widths);
+    ks_grid_free(titles);
 }

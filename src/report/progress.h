@@ -13,4 +13,4 @@ void ks_progress_free(KsProgress *progress);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsProgress, ks_progress_free)
 
 /* Takes a KsProgress as void *, to serve as a callback. The pace is measured from the first call. */
-void ks_progress_show(void *progress, size_t done, size_t total);
+void ks_progress_show(void *bar, size_t done, size_t total);

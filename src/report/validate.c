@@ -65,7 +65,7 @@ static void print_groups(KsOutput *out, const KsScenario *scenario)
     if (scenario->groups.count == 0)
         return;
     g_autoptr(KsGrid) grid = KS_GRID_NEW(columns);
-    g_autofree size_t *sizes = count_nodes(scenario);
+    size_t *sizes = count_nodes(scenario);
     for (size_t i = 0; i < MIN(scenario->groups.count, MOST_GROUPS); i++) {
         const KsGroupSpec *group = &scenario->groups.items[i];
         g_autofree char *zones = ks_join(group->zones, ", ");
@@ -76,6 +76,7 @@ static void print_groups(KsOutput *out, const KsScenario *scenario)
         ks_grid_add(grid, KS_PLAIN, group->shape.instance_type);
         ks_grid_add(grid, KS_PLAIN, zones);
     }
+    g_free(sizes);
     ks_say_nothing(out);
     ks_grid_print(grid, out, 0);
     if (scenario->groups.count > MOST_GROUPS)
@@ -142,7 +143,7 @@ void ks_write_validation_json(KsOutput *out, const KsScenario *scenario, KsSyms 
     ks_json_unsigned(&json, "pods", scenario->pods.count);
     ks_json_strings(&json, "zones", scenario->zones);
     ks_json_strings(&json, "policies", policies);
-    g_autofree size_t *sizes = count_nodes(scenario);
+    size_t *sizes = count_nodes(scenario);
     ks_json_list(&json, "groups");
     KS_EACH (group, scenario->groups) {
         ks_json_object(&json, NULL);
@@ -155,6 +156,7 @@ void ks_write_validation_json(KsOutput *out, const KsScenario *scenario, KsSyms 
         ks_json_close(&json);
     }
     ks_json_close(&json);
+    g_free(sizes);
     ks_json_notes(&json, scenario->notes);
     ks_json_close(&json);
 }

@@ -119,12 +119,14 @@ static bool take_up_runs(KsFolder *folder, GError **error)
 
 KsFolder *ks_folder_open(const char *path, KsStudy *study, GError **error)
 {
-    g_autoptr(KsFolder) folder = g_new(KsFolder, 1);
+    KsFolder *folder = g_new(KsFolder, 1);
     *folder = (KsFolder){.path = g_strdup(path), .study = study};
     /* The first check keeps the lock's file out of a stranger's folder. Only the second cannot be overtaken. */
     bool opened = check_owner(path, study, error) && lock(folder, error) && check_owner(path, study, error) &&
                   describe(folder, error) && take_up_runs(folder, error);
-    return opened ? g_steal_pointer(&folder) : NULL;
+    if (!opened)
+        g_clear_pointer(&folder, ks_folder_free);
+    return folder;
 }
 
 void ks_folder_free(KsFolder *folder)

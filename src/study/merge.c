@@ -61,7 +61,7 @@ KsStudy *ks_merge(KsTexts folders, GError **error)
     g_autoptr(KsStudy) whole = ks_folder_read(folders.items[0], error);
     if (!whole)
         return NULL;
-    g_autofree const char **sources = g_new0(const char *, whole->shard.count);
+    const char **sources = KS_NEW_ARRAY(whole->arena, const char *, whole->shard.count);
     Merge merge = {whole, folders.items[0], whole->shard.count, sources};
     whole->shard = KS_WHOLE;
     if (!ks_study_lay_out(whole, error))

@@ -168,6 +168,8 @@ static bool lacks_room(KsKarpenter *karpenter, KsHosts hosts, KsColumnId column)
     double wanted = 0, replacement = 0, price = total_price(hosts);
     KS_EACH (host, hosts)
         wanted += (*host)->moving[column] + MAX((*host)->free[column], 0);
+    KS_EACH_PTR (KsHost, host, karpenter->fleet.outgoing)
+        wanted += host->moving[column];
     KS_EACH_PTR (KsPool, pool, karpenter->pools)
         replacement = MAX(replacement, ks_room_below_price(pool, column, price));
     return wanted > karpenter->fleet.total_free[column] + replacement;

@@ -55,7 +55,7 @@ static int32_t smallest_budget(const KsKarpenter *karpenter, const KsPool *pool,
 
 int32_t *ks_disruptions_allowed(const KsKarpenter *karpenter, KsDisruptionReason reason, KsTime *until)
 {
-    g_autofree int32_t *nodes = g_new0(int32_t, karpenter->pools->len);
+    int32_t *nodes = g_new0(int32_t, karpenter->pools->len);
     int32_t *allowed = g_new0(int32_t, karpenter->pools->len);
     KS_EACH_PTR (KsHost, host, karpenter->fleet.hosts) {
         if (host->pool && host->initialised) {
@@ -65,5 +65,6 @@ int32_t *ks_disruptions_allowed(const KsKarpenter *karpenter, KsDisruptionReason
     }
     KS_EACH_PTR (KsPool, pool, karpenter->pools)
         allowed[pool->index] += smallest_budget(karpenter, pool, reason, nodes[pool->index], until);
+    g_free(nodes);
     return allowed;
 }

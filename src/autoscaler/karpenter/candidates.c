@@ -76,8 +76,9 @@ void ks_candidates_interleave(const KsKarpenter *karpenter, GPtrArray *hosts)
 {
     if (karpenter->pools->len < 2)
         return;
-    g_autofree size_t *seen = g_new0(size_t, karpenter->pools->len);
+    size_t *seen = g_new0(size_t, karpenter->pools->len);
     KS_EACH_PTR (KsHost, host, hosts)
         host->candidates_turn = seen[host->pool->index]++;
+    g_free(seen);
     g_ptr_array_sort(hosts, lowest_turn_first);
 }

@@ -74,7 +74,7 @@ static GPtrArray *choose(KsKarpenter *karpenter, const GPtrArray *candidates, Ks
             g_ptr_array_add(hosts, host);
     KsTime until = KS_NEVER;
     g_autofree int32_t *allowed = ks_disruptions_allowed(karpenter, reason, &until);
-    g_autofree bool *blocked = g_new0(bool, karpenter->pools->len);
+    bool *blocked = g_new0(bool, karpenter->pools->len);
     size_t kept = 0;
     KS_EACH_PTR (KsHost, host, hosts) {
         blocked[host->pool->index] = allowed[host->pool->index] <= 0;
@@ -85,6 +85,7 @@ static GPtrArray *choose(KsKarpenter *karpenter, const GPtrArray *candidates, Ks
         karpenter->disruptor.search_at = MIN(karpenter->disruptor.search_at, until);
     KS_EACH_PTR (KsPool, pool, karpenter->pools)
         report_budget(karpenter, pool, reason, blocked[pool->index]);
+    g_free(blocked);
     g_ptr_array_set_size(hosts, (int)kept);
     ks_candidates_sort(hosts);
     if (method == KS_SINGLE_NODE) {

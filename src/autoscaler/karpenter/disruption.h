@@ -33,7 +33,7 @@ void ks_disruptor_changed(KsDisruptor *disruptor);
 /* Takes `found.set`. */
 KsDisruption *ks_disruption_new(KsMethod method, KsHosts hosts, KsConsolidation found);
 /* Accepts NULL. */
-void ks_disruption_free(void *command);
+void ks_disruption_free(void *data);
 KsDisruptionReason ks_method_reason(KsMethod method);
 /* Whether it still holds, after the wait. Emptiness goes on with those of its nodes that are still empty. */
 bool ks_disruption_still_holds(KsKarpenter *karpenter, KsDisruption *command);

@@ -10,11 +10,11 @@
 
 /* Within a solving: why no pool has a node for the pod. */
 KsSym ks_explain_failure(KsKarpenter *karpenter, const KsPlacement *placement);
-KsGroupVerdicts ks_explain_pod_groups(void *karpenter, KsPod *pod);
+KsGroupVerdicts ks_explain_pod_groups(void *context, KsPod *pod);
 
 /* In explain_node.c. */
 
 KsSym ks_explain_block(KsKarpenter *karpenter, const KsHost *host, KsHostBlock block);
 KsSym ks_explain_budget(KsArena *arena, KsDisruptionReason reason);
 KsSym ks_explain_consolidation(KsKarpenter *karpenter, KsConsolidation consolidation);
-KsSym ks_explain_kept_node(void *karpenter, KsNode *node);
+KsSym ks_explain_kept_node(void *context, KsNode *node);

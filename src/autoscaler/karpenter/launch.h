@@ -10,4 +10,4 @@ KsSym ks_launch_describe(KsArena *arena, const KsNode *node);
 /* After a spot notice, the node's own offering is unavailable for a time. */
 void ks_launch_avoid(KsKarpenter *karpenter, const KsHost *host);
 /* For ks_cloud_watch(). */
-void ks_launch_relieved(void *karpenter);
+void ks_launch_relieved(void *context);

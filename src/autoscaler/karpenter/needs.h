@@ -52,7 +52,7 @@ typedef struct {
 
 KsNeeds *ks_needs_of(KsKarpenter *karpenter, KsTemplate *template);
 /* Accepts NULL. */
-void ks_needs_release(void *needs);
+void ks_needs_release(void *data);
 /* Those that count its pods. */
 const GPtrArray *ks_needs_censuses(KsKarpenter *karpenter, KsNeeds *needs);
 

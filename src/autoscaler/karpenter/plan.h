@@ -51,7 +51,7 @@ typedef struct {
 
 /* With room for any pool. */
 KsPlan *ks_plan_new(const KsKarpenter *karpenter);
-void ks_plan_free(void *plan);
+void ks_plan_free(void *data);
 /* Makes it an empty node of the pool. */
 void ks_plan_reset(KsPlan *plan, KsPool *pool);
 

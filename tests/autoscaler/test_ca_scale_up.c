@@ -187,6 +187,13 @@ static void a_node_that_never_comes_is_waited_out(void **state G_GNUC_UNUSED)
     assert_string_equal(ks_sim_pod_of(sim, "web", 1)->node, "pool-2");
 }
 
+static void frequent_loops_do_not_hide_a_time_out(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(KsSim) sim = ks_simulate(SOLD_OUT, "events.0.stockOut.silent=true", "kubernetes='1.35'", NULL);
+    assert_int_equal(requested(sim, "pool-1"), SECONDS(70));
+    assert_int_equal(requested(sim, "pool-2"), SECONDS(80) + 20 * KS_MINUTE);
+}
+
 #define TWO_GROUPS                                                                     \
     "zones: [a, b]\nautoscaler: {kind: cluster-autoscaler, scaleDownEnabled: false}\n" \
     "nodeGroups: [{name: a, zones: [a], size: 4, max: 20, " SHAPE "},\n"               \
@@ -222,6 +229,7 @@ int main(void)
         cmocka_unit_test(backoff_doubles_up_to_its_cap),
         cmocka_unit_test(a_lasting_stock_out_is_proven_hopeless),
         cmocka_unit_test(a_node_that_never_comes_is_waited_out),
+        cmocka_unit_test(frequent_loops_do_not_hide_a_time_out),
         cmocka_unit_test(it_halts_while_too_many_nodes_are_unready),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;

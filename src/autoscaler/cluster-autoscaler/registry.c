@@ -138,7 +138,8 @@ static KsCaStanding standing_of(const KsCa *ca, KsCaNode *record, KsTime *alarm)
     if (!ks_node_exists(node)) {
         if (node->machine == KS_MACHINE_GONE || !record->group)
             return KS_CA_ABSENT;
-        record->unregistered_since = MIN(record->unregistered_since, MAX(ks_ca_now(ca), 0));
+        /* An early pass would not see it yet, so its request always times out first. */
+        record->unregistered_since = MIN(record->unregistered_since, ks_loop_round_up(&ca->loop, ks_ca_now(ca)));
         bool late = has_passed(ca, record->unregistered_since, ca->spec->max_node_provision_time, alarm);
         return late ? KS_CA_LONG_UNREGISTERED : KS_CA_UNREGISTERED;
     }

@@ -52,9 +52,12 @@ KsClusterAutoscalerSpec ks_cluster_autoscaler_defaults(const KsVersion *version)
 const char *ks_expander_name(KsExpander expander)
 {
     static const char *const names[KS_EXPANDER_COUNT] = {
-        [KS_EXPANDER_RANDOM] = "random",           [KS_EXPANDER_LEAST_WASTE] = "least-waste",
-        [KS_EXPANDER_LEAST_NODES] = "least-nodes", [KS_EXPANDER_MOST_PODS] = "most-pods",
-        [KS_EXPANDER_PRICE] = "price",             [KS_EXPANDER_PRIORITY] = "priority",
+        [KS_EXPANDER_RANDOM] = "random",
+        [KS_EXPANDER_LEAST_WASTE] = "least-waste",
+        [KS_EXPANDER_LEAST_NODES] = "least-nodes",
+        [KS_EXPANDER_MOST_PODS] = "most-pods",
+        [KS_EXPANDER_PRICE] = "price",
+        [KS_EXPANDER_PRIORITY] = "priority",
     };
     return names[expander];
 }

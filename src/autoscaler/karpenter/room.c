@@ -70,7 +70,7 @@ static int largest_first(const void *a, const void *b)
 static Room *new_room(const KsPool *pool, size_t column)
 {
     KsArena *arena = pool->cluster->arena;
-    Size *sizes = g_new(Size, pool->count + 1);
+    Size *sizes = g_new0(Size, pool->count + 1);
     measure(pool, column, sizes);
     Room *room = KS_NEW(arena, Room);
     room->most_so_far = KS_NEW_ARRAY(arena, double, pool->count);

@@ -77,9 +77,12 @@ void ks_topology_prepare(KsKarpenter *karpenter, KsTry *try)
 
 static int32_t count_among(const GPtrArray *pods, const KsQuery *query, bool terminating_too)
 {
+    /* Most queries match one template, and then no other need be read. */
+    const KsTemplate *only = query->templates->len == 1 ? query->templates->pdata[0] : NULL;
     int32_t count = 0;
     KS_EACH_PTR (KsPod, pod, pods)
-        count += (terminating_too || pod->terminating == KS_NEVER) && ks_template_matches(pod->template, query);
+        count += (only ? pod->template == only : ks_template_matches(pod->template, query)) &&
+                 (terminating_too || pod->terminating == KS_NEVER);
     return count;
 }
 

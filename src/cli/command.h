@@ -10,6 +10,7 @@
     X(compare)         \
     X(sweep)           \
     X(merge)           \
+    X(survive)         \
     X(import)          \
     X(schema)
 

@@ -61,16 +61,21 @@ static void a_limit_leaves_the_second_pod_pending(G_GNUC_UNUSED void **state)
     assert_logged(sim, "FailedScheduling", "all available instance types exceed limits for nodepool");
 }
 
+static KsTime first_batch_length(const char *setting)
+{
+    g_autoptr(KsSim) sim = ks_sim_load(
+        POOL(ON_DEMAND, "",
+             "") "workloads: [{name: ci, kind: Job, requests: {cpu: 1}, runTime: 1h, arrivals: {every: 0.5s}}]",
+        (const char *[]){setting, NULL});
+    const KsCluster *cluster = ks_sim_play(sim, 15 * KS_SECOND);
+    assert_true(cluster->nodes->len > 0);
+    return ((KsNode *)cluster->nodes->pdata[0])->created - ((KsPod *)cluster->pods->pdata[0])->created;
+}
+
 static void a_batch_stays_open_while_pods_come_but_not_past_its_maximum(G_GNUC_UNUSED void **state)
 {
-    const char *scenario =
-        POOL(ON_DEMAND, "",
-             "") "duration: 1m\n"
-                 "workloads: [{name: ci, kind: Job, requests: {cpu: 1}, runTime: 1h, arrivals: {every: 0.5s}}]";
-    g_autoptr(KsSim) sim = ks_simulate(scenario, NULL);
-    assert_int_equal(ks_sim_node(sim, "pool-0")->created - ks_sim_pod_of(sim, "ci", 0)->created, 10 * KS_SECOND);
-    g_autoptr(KsSim) eager = ks_simulate(scenario, "autoscaler.batchIdleDuration=0.2s", NULL);
-    assert_int_equal(ks_sim_node(eager, "pool-0")->created - ks_sim_pod_of(eager, "ci", 0)->created, 200);
+    assert_int_equal(first_batch_length(NULL), 10 * KS_SECOND);
+    assert_int_equal(first_batch_length("autoscaler.batchIdleDuration=0.2s"), 200);
 }
 
 static void daemon_sets_count_against_a_new_node(G_GNUC_UNUSED void **state)

@@ -71,9 +71,9 @@ bool ks_disruption_still_holds(KsKarpenter *karpenter, KsDisruption *command)
 static void report(KsKarpenter *karpenter, const KsDisruption *command, const KsHost *host, const char *reason,
                    const char *words)
 {
-    ks_karpenter_report(karpenter, host, KS_NORMAL, reason,
-                        ks_intern_printf(karpenter->cluster->arena, "%s: %s", words,
-                                         ks_disruption_reason_name(ks_method_reason(command->method))));
+    ks_report(karpenter->cluster, "nodeclaim", NULL, host->node->name, KS_NORMAL, reason,
+              ks_intern_printf(karpenter->cluster->arena, "%s: %s", words,
+                               ks_disruption_reason_name(ks_method_reason(command->method))));
 }
 
 static void end(KsKarpenter *karpenter, KsDisruption *command)
@@ -90,7 +90,7 @@ static void delete_hosts(KsKarpenter *karpenter, KsDisruption *command)
     KS_EACH_PTR (KsHost, host, command->hosts) {
         if (host->state != KS_HOST_MARKED)
             continue;
-        report(karpenter, command, host, "DisruptionTerminating", "Disrupting Node");
+        report(karpenter, command, host, "DisruptionTerminating", "Disrupting NodeClaim");
         ks_termination_begin(karpenter, host, reason, host->pool->spec->termination_grace_period);
     }
     end(karpenter, command);

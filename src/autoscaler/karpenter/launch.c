@@ -171,5 +171,10 @@ KsHost *ks_launch(KsKarpenter *karpenter, KsPool *pool, const uint64_t *set)
             pool->cluster, "nodeclaim", NULL, node->name, KS_NORMAL, "Launched",
             ks_intern_printf(pool->cluster->arena, "Launched %s", ks_launch_describe(pool->cluster->arena, node)));
     ks_karpenter_changed(karpenter);
-    return node ? ks_lifecycle_adopt(karpenter, node) : NULL;
+    if (!node)
+        return NULL;
+    KsHost *host = ks_lifecycle_adopt(karpenter, node);
+    ks_report(pool->cluster, "nodeclaim", NULL, node->name, KS_NORMAL, "Launched",
+              ks_intern_printf(pool->cluster->arena, "Launched %s", host->launch_description));
+    return host;
 }

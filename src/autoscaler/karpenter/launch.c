@@ -166,10 +166,6 @@ KsHost *ks_launch(KsKarpenter *karpenter, KsPool *pool, const uint64_t *set)
         retry_later(karpenter);
     if (last.error && !node)
         report_failure(pool, last);
-    if (node)
-        ks_report(
-            pool->cluster, "nodeclaim", NULL, node->name, KS_NORMAL, "Launched",
-            ks_intern_printf(pool->cluster->arena, "Launched %s", ks_launch_describe(pool->cluster->arena, node)));
     ks_karpenter_changed(karpenter);
     if (!node)
         return NULL;

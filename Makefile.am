@@ -1,4 +1,4 @@
-# Defines library_sources, program_sources, support_sources, check_PROGRAMS, script_tests and data_files.
+# Defines library_sources, program_sources, support_sources, check_PROGRAMS, script_tests, plot_scripts and data_files.
 include build-aux/sources.am
 
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir)/tests -I$(builddir) $(DEPS_CFLAGS) $(TEST_DEPS_CFLAGS) \
@@ -12,6 +12,15 @@ ARFLAGS = cr
 
 noinst_LIBRARIES = libksim.a
 libksim_a_SOURCES = $(library_sources)
+nodist_libksim_a_SOURCES = plot_scripts.c
+CLEANFILES = plot_scripts.c
+
+# The gnuplot scripts go into the program, which then needs no file beside it.
+plot_scripts.c: $(plot_scripts) Makefile
+	$(AM_V_GEN){ echo '#include "report/charts/gnuplot.h"' && echo 'const KsScript ks_scripts[] = {' && \
+	for script in $(plot_scripts); do \
+		echo "{\"`basename $$script`\"," && sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' "$(srcdir)/$$script" && echo '},' || exit; \
+	done && echo '{0}};'; } >$@.new && mv $@.new $@
 
 bin_PROGRAMS = ksim
 ksim_SOURCES = $(program_sources)
@@ -24,4 +33,4 @@ TESTS = $(check_PROGRAMS) $(script_tests)
 AM_TESTS_ENVIRONMENT = export KSIM='$(abs_builddir)/ksim' KS_SOURCE_DIR='$(abs_srcdir)' G_SLICE=always-malloc \
 	PYTHONDONTWRITEBYTECODE=1;
 
-EXTRA_DIST = $(script_tests) $(data_files) build-aux/list-sources dev README.md
+EXTRA_DIST = $(script_tests) $(plot_scripts) $(data_files) build-aux/list-sources dev README.md

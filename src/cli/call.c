@@ -15,6 +15,11 @@ const KsFlag ks_format_flags[] = {
     {0},
 };
 
+const KsFlag ks_report_flags[] = {
+    {"report", "FILE.html", .help = "write one page, with charts, to attach to a review"},
+    {0},
+};
+
 static Value *find(const KsCall *call, const char *name)
 {
     for (size_t i = 0; i < call->values->len; i++)

@@ -21,6 +21,8 @@ struct KsCall {
 
 /* -o */
 extern const KsFlag ks_format_flags[];
+/* --report */
+extern const KsFlag ks_report_flags[];
 
 /* `arguments` are those after the command's name. */
 bool ks_call_parse(KsCall *call, char *const *arguments, GError **error);

@@ -10,6 +10,7 @@
     X(compare)         \
     X(sweep)           \
     X(merge)           \
+    X(plot)            \
     X(survive)         \
     X(import)          \
     X(schema)

@@ -9,7 +9,9 @@ static const KsFlag flags[] = {
 static bool merge(KsCall *call, GError **error)
 {
     g_autoptr(KsStudy) study = ks_call_require(call, "out", error) ? ks_merge(call->operands, error) : NULL;
-    g_autoptr(KsFolder) folder = study ? ks_folder_open(ks_call_value(call, "out"), study, error) : NULL;
+    if (!study || !ks_call_check_report(call, study, error))
+        return false;
+    g_autoptr(KsFolder) folder = ks_folder_open(ks_call_value(call, "out"), study, error);
     return folder && ks_folder_finish(folder, error) && ks_call_conclude(call, study, NULL, NULL, error);
 }
 
@@ -20,7 +22,7 @@ const KsCommand ks_cli_merge = {
     .usage = "--out DIR",
     .description = "Joins the folders that `ksim sweep --shard` wrote into the one that a single sweep would have. "
                    "Shards that are missing, repeated, unfinished or of another sweep are refused by name.",
-    .flags = {flags, ks_format_flags},
+    .flags = {flags, ks_report_flags, ks_format_flags},
     .examples = {{"Join every shard", "ksim merge shard-* --out all"}},
     .run = merge,
 };

@@ -1,6 +1,7 @@
 #include "run/run.h"
 #include "cli/simulation.h"
 #include "report/notes.h"
+#include "report/page.h"
 #include "report/run.h"
 #include "study/folder.h"
 
@@ -13,10 +14,10 @@ static const KsFlag flags[] = {
 static unsigned what_to_gather(const KsCall *call)
 {
     unsigned gather = KS_GATHER_REASONS;
-    if (call->format == KS_JSON || ks_call_has(call, "out"))
+    if (call->format == KS_JSON)
         gather |= KS_GATHER_RECORDS;
-    if (ks_call_has(call, "out"))
-        gather |= KS_GATHER_TIMELINE;
+    if (ks_call_has(call, "out") || ks_call_has(call, "report"))
+        gather |= KS_GATHER_RECORDS | KS_GATHER_TIMELINE;
     if (ks_call_has(call, "events"))
         gather |= KS_GATHER_LOG;
     return gather;
@@ -38,11 +39,11 @@ static void print(const KsCall *call, const KsResult *result, const KsReplay *re
 
 static bool run(KsCall *call, GError **error)
 {
-    const char *folder = ks_call_value(call, "out");
+    const char *folder = ks_call_value(call, "out"), *report = ks_call_value(call, "report");
     if (folder && ks_folder_holds_study(folder))
         return ks_fail_at(error, (KsPosition){.file = folder}, "it holds a study's results; choose another --out");
     g_auto(KsSimulation) simulation = {0};
-    if (!ks_simulation_load(&simulation, call, error))
+    if (!ks_simulation_load(&simulation, call, error) || (report && !ks_page_check(report, error)))
         return false;
     g_autoptr(KsRun) running = ks_run_new(simulation.scenario, NULL, error);
     const KsResult *result = running ? ks_run_finish(running, what_to_gather(call), NULL, error) : NULL;
@@ -53,6 +54,8 @@ static bool run(KsCall *call, GError **error)
     if (call->format != KS_TABLE)
         ks_print_unmet(call->err, result->expectations);
     if (folder && !ks_write_run_folder(folder, result, error))
+        return false;
+    if (report && !ks_write_run_page(report, result, &simulation.replay, error))
         return false;
     print(call, result, &simulation.replay);
     call->unmet = !result->expectations_met;
@@ -65,7 +68,7 @@ const KsCommand ks_cli_run = {
     .operands = "INPUT...",
     .description = "Simulates the cluster once. Gives the verdict for each workload, splits each outage into its "
                    "timers, and says why what is stuck stays so. The status is 1 if an `expect` fails.",
-    .flags = {flags, ks_format_flags, ks_simulation_flags},
+    .flags = {flags, ks_report_flags, ks_format_flags, ks_simulation_flags},
     .examples = {{"Replay an incident", "ksim run scenarios/zone-outage.yaml"},
                  {"Lose a zone of a real cluster",
                   "ksim run cluster.json --set 'events=[{at: 5m, failZone: eu-west-1b}]'"},

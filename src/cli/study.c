@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "report/notes.h"
 #include "report/number.h"
+#include "report/page.h"
 #include "report/progress.h"
 #include "report/prose.h"
 #include "report/study.h"
@@ -80,6 +81,14 @@ static bool make_runs(KsPlan plan, KsStudy *study, KsFolder *folder, GError **er
     return ks_plan_run(&plan, study, folder, error) && (!folder || ks_folder_finish(folder, error));
 }
 
+bool ks_call_check_report(const KsCall *call, const KsStudy *study, GError **error)
+{
+    const char *report = ks_call_value(call, "report");
+    if (report && study->shard.count > 1)
+        return ks_fail(error, KS_ERROR_INPUT, "a shard has too few runs for a report; give --report to `ksim merge`");
+    return !report || ks_page_check(report, error);
+}
+
 bool ks_call_study(KsCall *call, size_t runs, KsDesignFn *design, GError **error)
 {
     KsPlan plan = {.runs = runs};
@@ -91,7 +100,7 @@ bool ks_call_study(KsCall *call, size_t runs, KsDesignFn *design, GError **error
     plan.variant = simulation.variant;
     plan.flags = (KsTexts){(const char *const *)flags, g_strv_length(flags)};
     g_autoptr(KsStudy) study = design(call, &plan, error);
-    if (!study)
+    if (!study || !ks_call_check_report(call, study, error))
         return false;
 
     const char *path = ks_call_value(call, "out");
@@ -116,10 +125,12 @@ static void print_next(const KsCall *call, const KsFindings *findings, const KsP
 
 bool ks_call_conclude(KsCall *call, const KsStudy *study, const KsPlan *plan, const KsReplay *replay, GError **error)
 {
-    const char *folder = ks_call_value(call, "out");
+    const char *folder = ks_call_value(call, "out"), *report = ks_call_value(call, "report");
     g_autoptr(KsFindings) findings = study->shard.count == 1 ? ks_findings_new(study) : NULL;
     ks_print_warnings(call->err, ks_study_notes(study));
     if (folder && !ks_write_study_folder(folder, study, findings, error))
+        return false;
+    if (report && !ks_write_study_page(report, findings, replay, error))
         return false;
 
     if (call->format == KS_JSON) {
@@ -130,6 +141,7 @@ bool ks_call_conclude(KsCall *call, const KsStudy *study, const KsPlan *plan, co
         ks_write_runs_csv(call->out, study);
     } else if (findings) {
         (study->comparison ? ks_print_comparison : ks_print_sweep)(call->out, findings);
+        ks_print_assumptions(call->out, ks_study_notes(study));
         print_next(call, findings, plan, replay);
     } else {
         ks_print_shard(call->out, study, folder);

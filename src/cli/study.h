@@ -14,6 +14,8 @@ typedef KsStudy *KsDesignFn(const KsCall *call, const KsPlan *plan, GError **err
 /* All of compare and sweep but the design. `runs` is the default of --runs. */
 bool ks_call_study(KsCall *call, size_t runs, KsDesignFn *design, GError **error);
 
-/* Writes the CSV files of a finished study or shard into the --out folder, if there is one, and prints it in the call's
- * format. `plan` and `replay` are NULL if its input is not at hand. */
+/* Fails, before any run, if --report was given and could not be written. */
+bool ks_call_check_report(const KsCall *call, const KsStudy *study, GError **error);
+/* Writes a finished study or shard into the --out folder and the --report, if there are any, and prints it in the
+ * call's format. `plan` and `replay` are NULL if its input is not at hand. */
 bool ks_call_conclude(KsCall *call, const KsStudy *study, const KsPlan *plan, const KsReplay *replay, GError **error);

@@ -25,3 +25,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsFolds, ks_folds_free)
 KsFold *ks_folds_add(KsFolds *folds, const char *key, const char *name, const void *item);
 /* "a", "a and b", "a and 7 more". The caller frees it. */
 char *ks_fold_names(const KsFold *fold);
+
+/* The index of the `i`th of `shown` things that are spread evenly over `count`, the first and the last among them. */
+size_t ks_spread(size_t i, size_t shown, size_t count);

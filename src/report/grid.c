@@ -1,6 +1,7 @@
 #include "report/grid.h"
 
 #include "base/text.h"
+#include "report/html.h"
 
 enum { GAP = 2, LEAST_WRAPPED = 30, LEAST_SHORTENED = 12, HANGING_INDENT = 4 };
 
@@ -99,18 +100,6 @@ static void fit(const KsGrid *grid, const Cell *heading, size_t *widths, size_t 
     shorten(grid, widths, room, LEAST_SHORTENED);
 }
 
-/* Names tend to differ at their ends. */
-static char *without_middle(const char *text, size_t width)
-{
-    size_t columns = ks_columns(text);
-    if (columns <= width)
-        return g_strdup(text);
-    const char *head_end = ks_columns_end(text, (width - 1) / 2), *tail = ks_columns_end(text, columns - width / 2);
-    if (ks_columns(tail) > width / 2)
-        tail = g_utf8_next_char(tail);
-    return g_strdup_printf("%.*s…%s", (int)(head_end - text), text, tail);
-}
-
 static void print_last(KsOutput *out, const Cell *cell, size_t reached, size_t start, size_t indent)
 {
     size_t width = ks_output_screen(out).width;
@@ -133,7 +122,7 @@ static void print_row(const KsGrid *grid, const Cell *cells, const size_t *width
             print_last(out, &cells[i], reached, start, indent);
             return;
         }
-        g_autofree char *text = without_middle(cells[i].text, widths[i]);
+        g_autofree char *text = ks_without_middle(cells[i].text, widths[i]);
         size_t columns = ks_columns(text), from = start + (grid->columns[i].right ? widths[i] - columns : 0);
         ks_output_spaces(out, from - reached);
         ks_print_styled(out, cells[i].style, text);
@@ -142,9 +131,52 @@ static void print_row(const KsGrid *grid, const Cell *cells, const size_t *width
     ks_say_nothing(out);
 }
 
+static void write_html_row(const KsGrid *grid, const Cell *cells, const bool *used, KsOutput *out, const char *tag)
+{
+    ks_html_open(out, "tr", NULL);
+    for (size_t i = 0; i < grid->count; i++) {
+        if (!used[i])
+            continue;
+        ks_html_open(out, tag, ks_columns(cells[i].text) > LEAST_WRAPPED ? "long" : NULL);
+        ks_html_text(out, cells[i].style, cells[i].text);
+        ks_html_close(out, tag);
+    }
+    ks_html_close(out, "tr");
+}
+
+/* `heading` may be NULL. */
+static void write_html(const KsGrid *grid, const Cell *heading, KsOutput *out, size_t indent)
+{
+    g_autofree bool *used = g_new0(bool, grid->count);
+    for (size_t i = 0; i < grid->cells->len; i++)
+        used[i % grid->count] |= *g_array_index(grid->cells, Cell, i).text != '\0';
+    ks_html_open(out, "div", indent ? "table indented" : "table");
+    ks_html_open(out, "table", NULL);
+    if (heading)
+        write_html_row(grid, heading, used, out, "th");
+    for (size_t i = 0; i < grid->cells->len; i += grid->count)
+        write_html_row(grid, &g_array_index(grid->cells, Cell, i), used, out, "td");
+    ks_html_close(out, "table");
+    ks_html_close(out, "div");
+}
+
+/* `heading` has a cell for each column, and is printed if `titled`. */
+static void print_text(const KsGrid *grid, const Cell *heading, bool titled, KsOutput *out, size_t indent)
+{
+    size_t *widths = g_new0(size_t, grid->count);
+    fit(grid, heading, widths, ks_output_screen(out).width - indent);
+    if (titled)
+        print_row(grid, heading, widths, out, indent);
+    for (size_t i = 0; i < grid->cells->len; i += grid->count)
+        print_row(grid, &g_array_index(grid->cells, Cell, i), widths, out, indent);
+    g_free(widths);
+}
+
 void ks_grid_print(const KsGrid *grid, KsOutput *out, size_t indent)
 {
     g_assert(grid->count > 0 && grid->cells->len % grid->count == 0);
+    if (grid->cells->len == 0)
+        return;
     KsGrid *titles = ks_grid_new(grid->columns, grid->count);
     bool titled = false;
     for (size_t i = 0; i < grid->count; i++) {
@@ -152,13 +184,9 @@ void ks_grid_print(const KsGrid *grid, KsOutput *out, size_t indent)
         titled |= grid->columns[i].title != NULL;
     }
     const Cell *heading = &g_array_index(titles->cells, Cell, 0);
-    size_t *widths = g_new0(size_t, grid->count);
-    fit(grid, heading, widths, ks_output_screen(out).width - indent);
-
-    if (titled && grid->cells->len > 0)
-        print_row(grid, heading, widths, out, indent);
-    for (size_t i = 0; i < grid->cells->len; i += grid->count)
-        print_row(grid, &g_array_index(grid->cells, Cell, i), widths, out, indent);
-    g_free(widths);
+    if (ks_output_screen(out).page)
+        write_html(grid, titled ? heading : NULL, out, indent);
+    else
+        print_text(grid, heading, titled, out, indent);
     ks_grid_free(titles);
 }

@@ -90,6 +90,22 @@ KsOutput *ks_output_file_in(const char *folder, const char *name, GError **error
     return ks_output_file(path, error);
 }
 
+KsOutput *ks_output_page(const char *path, GError **error)
+{
+    KsOutput *out = ks_output_file(path, error);
+    if (out)
+        out->screen.page = true;
+    return out;
+}
+
+bool ks_write_file_in(const char *folder, const char *name, const char *text, GError **error)
+{
+    g_autoptr(KsOutput) out = ks_output_file_in(folder, name, error);
+    if (out)
+        ks_output_text(out, text);
+    return out && ks_output_finish(out, error);
+}
+
 void ks_output_flush(KsOutput *out)
 {
     for (size_t sent = 0; sent < out->used && !out->failure;) {

@@ -13,6 +13,7 @@ typedef struct {
     size_t width;
     bool measured; /* The width is a terminal's, or that of COLUMNS, and not the default. */
     bool terminal, colour;
+    bool page; /* Paragraphs and tables are written as HTML. */
 } KsScreen;
 
 /* For STDOUT_FILENO or STDERR_FILENO. */
@@ -21,6 +22,8 @@ KsOutput *ks_output_standard(int descriptor);
 KsOutput *ks_output_file(const char *path, GError **error);
 /* The same, for a file of a folder that is made if need be. */
 KsOutput *ks_output_file_in(const char *folder, const char *name, GError **error);
+/* A file to which prose.h and grid.h write HTML. */
+KsOutput *ks_output_page(const char *path, GError **error);
 /* Flushes, and gives a file its name. A closed pipe is no failure: its reader has seen enough. */
 bool ks_output_finish(KsOutput *out, GError **error);
 /* For two files that belong together: if either could not be written, neither appears. */
@@ -28,6 +31,9 @@ bool ks_output_finish_both(KsOutput *first, KsOutput *second, GError **error);
 /* Discards a file that was not finished. */
 void ks_output_free(KsOutput *out);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsOutput, ks_output_free)
+
+/* A whole file at once, in a folder that is made if need be. */
+bool ks_write_file_in(const char *folder, const char *name, const char *text, GError **error);
 
 KsScreen ks_output_screen(const KsOutput *out);
 

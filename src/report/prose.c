@@ -1,6 +1,7 @@
 #include "report/prose.h"
 
 #include "base/text.h"
+#include "report/html.h"
 #include "report/number.h"
 
 static size_t character_columns(gunichar character)
@@ -24,6 +25,18 @@ const char *ks_columns_end(const char *text, size_t columns)
         if ((used += character_columns(g_utf8_get_char(text))) > columns)
             break;
     return text;
+}
+
+/* Names tend to differ at their ends. */
+char *ks_without_middle(const char *text, size_t width)
+{
+    size_t columns = ks_columns(text);
+    if (columns <= width)
+        return g_strdup(text);
+    const char *head_end = ks_columns_end(text, (width - 1) / 2), *tail = ks_columns_end(text, columns - width / 2);
+    if (ks_columns(tail) > width / 2)
+        tail = g_utf8_next_char(tail);
+    return g_strdup_printf("%.*s…%s", (int)(head_end - text), text, tail);
 }
 
 static void print_part(KsOutput *out, KsStyle style, const char *text, size_t length)
@@ -82,6 +95,10 @@ void ks_say(KsOutput *out, KsStyle style, const char *format, ...)
     va_start(args, format);
     g_autofree char *text = safe_vprintf(format, args);
     va_end(args);
+    if (ks_output_screen(out).page) {
+        ks_html_paragraph(out, style, NULL, text);
+        return;
+    }
     size_t indent = strspn(text, " ");
     ks_output_spaces(out, indent);
     ks_print_wrapped(out, style, text + indent, indent, indent);
@@ -93,6 +110,10 @@ void ks_say_labelled(KsOutput *out, KsStyle style, const char *label, const char
     va_start(args, format);
     g_autofree char *text = safe_vprintf(format, args);
     va_end(args);
+    if (ks_output_screen(out).page) {
+        ks_html_paragraph(out, style, label, text);
+        return;
+    }
     g_autofree char *safe = ks_text_safe(label);
     size_t column = ks_columns(safe) + 1, indent = strspn(safe, " ") + 2;
     ks_print_styled(out, style, safe);

@@ -1,4 +1,5 @@
-/* Text for people: made safe, wrapped to the screen, and coloured where that is wanted. */
+/* Text for people: made safe, wrapped to the screen, and coloured where that is wanted. Of the writers here, only
+ * ks_say() and its two kin may be given a page. */
 #pragma once
 
 #include "report/output.h"
@@ -9,6 +10,8 @@ typedef enum { KS_PLAIN, KS_BOLD, KS_FAINT, KS_GOOD, KS_DOUBTFUL, KS_BAD } KsSty
 size_t ks_columns(const char *text);
 /* Where the longest start of the text that fits in so many columns ends. */
 const char *ks_columns_end(const char *text, size_t columns);
+/* Valid UTF-8, shortened to so many columns. The caller frees it. */
+char *ks_without_middle(const char *text, size_t width);
 
 /* Writes safe text in a style, with no line break. */
 void ks_print_styled(KsOutput *out, KsStyle style, const char *text);

@@ -7,6 +7,10 @@
 
 /* The summary. Needs KS_GATHER_REASONS. */
 void ks_print_run(KsOutput *out, const KsResult *result, const KsReplay *replay);
+/* Parts of it, which the HTML report shares. `troubled` is from ks_troubled_workloads(). */
+void ks_print_run_verdict(KsOutput *out, const KsResult *result, const GPtrArray *troubled);
+void ks_print_run_totals(KsOutput *out, const KsResult *result);
+void ks_print_expectations(KsOutput *out, KsExpectationResults expectations);
 /* The expectations that failed. */
 void ks_print_unmet(KsOutput *out, KsExpectationResults expectations);
 /* As `kubectl get events`, with an empty line after it. */

@@ -159,7 +159,7 @@ void ks_print_unmet(KsOutput *out, KsExpectationResults expectations)
         ks_say_labelled(out, KS_BAD, "FAILED", "%s more, which -o json lists", ks_count(unmet - MOST_UNMET).text);
 }
 
-static void print_expectations(KsOutput *out, KsExpectationResults expectations)
+void ks_print_expectations(KsOutput *out, KsExpectationResults expectations)
 {
     size_t unmet = count_unmet(expectations);
     if (expectations.count > 0)
@@ -187,9 +187,8 @@ static void print_next(KsOutput *out, const KsResult *result, const GPtrArray *t
         ks_say_replay(out, "Next:", replay, "validate", NULL);
 }
 
-void ks_print_run(KsOutput *out, const KsResult *result, const KsReplay *replay)
+void ks_print_run_verdict(KsOutput *out, const KsResult *result, const GPtrArray *troubled)
 {
-    g_autoptr(GPtrArray) troubled = ks_troubled_workloads(result);
     print_verdict(out, result);
     print_events(out, result->events);
     print_blocked(out, result->events);
@@ -200,12 +199,23 @@ void ks_print_run(KsOutput *out, const KsResult *result, const KsReplay *replay)
         ks_say(out, KS_GOOD, "No workload lost a replica, and no pod waited.");
     ks_print_workloads(out, troubled, result->scenario->duration);
     ks_print_whys(out, troubled);
-    ks_print_outages(out, troubled, result->scenario->duration);
+}
+
+void ks_print_run_totals(KsOutput *out, const KsResult *result)
+{
     print_autoscaler(out, result);
     ks_say_nothing(out);
     print_totals(out, result);
+}
+
+void ks_print_run(KsOutput *out, const KsResult *result, const KsReplay *replay)
+{
+    g_autoptr(GPtrArray) troubled = ks_troubled_workloads(result);
+    ks_print_run_verdict(out, result, troubled);
+    ks_print_outages(out, troubled, result->scenario->duration);
+    ks_print_run_totals(out, result);
     ks_print_assumptions(out, ks_result_own_notes(result));
-    print_expectations(out, result->expectations);
+    ks_print_expectations(out, result->expectations);
     print_next(out, result, troubled, replay);
 }
 

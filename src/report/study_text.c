@@ -1,4 +1,4 @@
-#include "report/notes.h"
+#include "report/fold.h"
 #include "report/number.h"
 #include "report/study.h"
 #include "report/wording.h"
@@ -38,6 +38,14 @@ static bool is_shown(const KsFindings *findings, size_t lead)
     for (size_t point = 0; !seen && point < findings->study->points; point++)
         seen = finding_of(findings, point, figure)->most > 0;
     return seen;
+}
+
+bool ks_figure_leads(const KsFindings *findings, KsFigureId figure)
+{
+    for (size_t lead = 0; lead < G_N_ELEMENTS(leads); lead++)
+        if (leads[lead].figure == figure)
+            return is_shown(findings, lead);
+    return false;
 }
 
 static void print_heading(KsOutput *out, const KsStudy *study, const char *points)
@@ -154,7 +162,6 @@ static void print_ending(KsOutput *out, const KsFindings *findings, const char *
     }
     if (findings->price != KS_FIGURE_COST)
         ks_say(out, KS_PLAIN, "Some node has no pricePerHour, so node-hours stand in for the cost.");
-    ks_print_assumptions(out, ks_study_notes(study));
 }
 
 /* "mean wait 1m20s lower (±3s)". */
@@ -225,15 +232,14 @@ void ks_print_comparison(KsOutput *out, const KsFindings *findings)
     print_ending(out, findings, "policy");
 }
 
-/* Spread evenly along the frontier, and with the cheapest point that meets the expectations. */
-static GArray *choose_points(const KsFindings *findings)
+GArray *ks_best_points(const KsFindings *findings, size_t most)
 {
     g_autoptr(GArray) frontier = ks_findings_frontier(findings);
     GArray *chosen = g_array_new(false, false, sizeof(size_t));
-    size_t count = MIN(frontier->len, MOST_POINTS - 1), cheapest = (size_t)findings->cheapest;
+    size_t count = MIN(frontier->len, most - 1), cheapest = (size_t)findings->cheapest;
     bool lacks_cheapest = findings->cheapest >= 0;
     for (size_t i = 0; i < count; i++) {
-        size_t point = g_array_index(frontier, size_t, i * (frontier->len - 1) / MAX(count - 1, 1));
+        size_t point = g_array_index(frontier, size_t, ks_spread(i, count, frontier->len));
         lacks_cheapest &= point != cheapest;
         g_array_append_val(chosen, point);
     }
@@ -243,7 +249,7 @@ static GArray *choose_points(const KsFindings *findings)
 void ks_print_sweep(KsOutput *out, const KsFindings *findings)
 {
     size_t count = findings->study->points;
-    g_autoptr(GArray) chosen = count > MOST_POINTS ? choose_points(findings) : NULL;
+    g_autoptr(GArray) chosen = count > MOST_POINTS ? ks_best_points(findings, MOST_POINTS) : NULL;
     print_heading(out, findings->study, ks_count_of(count, "point").text);
     print_chance(out, findings);
     print_points(out, findings, chosen);

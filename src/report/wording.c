@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "report/fold.h"
+#include "report/html.h"
 #include "report/number.h"
 
 #include <inttypes.h>
@@ -44,7 +45,9 @@ void ks_print_headline(KsOutput *out, KsStyle style, const char *answer, const c
     enum { LEAST_GAP = 4, FURTHEST_EDGE = 110 };
     g_autofree char *left = ks_text_safe(answer), *right = ks_text_safe(setting);
     size_t needed = ks_columns(left) + LEAST_GAP + ks_columns(right), width = ks_output_screen(out).width;
-    if (needed > width) {
+    if (ks_output_screen(out).page) {
+        ks_html_element(out, "h1", style == KS_BAD ? "bad" : NULL, left);
+    } else if (needed > width) {
         ks_say(out, style, "%s", left);
     } else {
         ks_print_styled(out, style, left);

@@ -190,7 +190,7 @@ static void add_phases_by_cause(KsGrid *grid, KsOutagePhases phases)
     }
 }
 
-static void print_outage(KsOutput *out, const KsWorkloadResult *workload, KsTime duration)
+void ks_print_outage(KsOutput *out, const KsWorkloadResult *workload, KsTime duration)
 {
     static const KsGridColumn columns[] = {{0}, {0}, {.wraps = true}};
     g_autoptr(KsGrid) grid = KS_GRID_NEW(columns);
@@ -217,7 +217,7 @@ void ks_print_outages(KsOutput *out, const GPtrArray *troubled, KsTime duration)
         KS_EACH (phase, workload->worst->phases)
             g_string_append_c(causes, (char)('a' + phase->cause));
         if (ks_folds_add(folds, causes->str, workload->name, workload)->count == 1)
-            print_outage(out, workload, duration);
+            ks_print_outage(out, workload, duration);
         if (folds->all->len == MOST_OUTAGES)
             return;
     }

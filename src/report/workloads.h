@@ -10,5 +10,7 @@ GPtrArray *ks_troubled_workloads(const KsResult *result);
 void ks_print_workloads(KsOutput *out, const GPtrArray *troubled, KsTime duration);
 /* Why the worst are still short, or still have pods pending. */
 void ks_print_whys(KsOutput *out, const GPtrArray *troubled);
+/* Its `worst` outage, split into its timers. */
+void ks_print_outage(KsOutput *out, const KsWorkloadResult *workload, KsTime duration);
 /* The longest outages, split into their timers. */
 void ks_print_outages(KsOutput *out, const GPtrArray *troubled, KsTime duration);

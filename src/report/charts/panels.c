@@ -1,0 +1,109 @@
+#include "report/charts/panels.h"
+
+#include "report/study.h"
+
+#include <math.h>
+
+static KsEstimate estimate_of(const KsFindings *findings, size_t point, KsFigureId figure)
+{
+    if (figure != KS_MET_SHARE)
+        return findings->points[point].figures[figure].value;
+    double percent = 100.0 * (double)findings->points[point].met / (double)findings->study->runs;
+    return (KsEstimate){percent, percent, percent};
+}
+
+KsEstimate ks_panel_estimate(const KsPanel *panel, const KsFindings *findings, size_t point)
+{
+    KsEstimate found = estimate_of(findings, point, panel->figure);
+    if (isnan(found.low))
+        found.low = found.high = found.mean;
+    return (KsEstimate){found.mean / panel->scale, MAX(0, found.low) / panel->scale, found.high / panel->scale};
+}
+
+KsPanel ks_panel(const KsFindings *findings, KsFigureId figure)
+{
+    KsPanel panel = {figure, .scale = 1, .least = INFINITY};
+    for (size_t point = 0; point < findings->study->points; point++) {
+        KsEstimate estimate = ks_panel_estimate(&panel, findings, point);
+        panel.least = fmin(panel.least, estimate.mean);
+        panel.most = fmax(panel.most, estimate.mean);
+        panel.top = fmax(panel.top, estimate.high);
+    }
+    const char *title = "runs that met expect", *unit = "%";
+    if (figure != KS_MET_SHARE) {
+        KsTimeUnit time = ks_time_unit(panel.most);
+        bool is_time = ks_figures[figure].unit == KS_UNIT_SECONDS;
+        title = ks_figures[figure].title;
+        unit = is_time ? time.name : ks_figures[figure].unit == KS_UNIT_DOLLARS ? "US$" : NULL;
+        panel.scale = is_time ? time.seconds : 1;
+    }
+    if (unit)
+        g_snprintf(panel.title, sizeof panel.title, "%s (%s)", title, unit);
+    else
+        g_strlcpy(panel.title, title, sizeof panel.title);
+    panel.least /= panel.scale;
+    panel.most /= panel.scale;
+    panel.top /= panel.scale;
+    return panel;
+}
+
+void ks_chart_estimate(KsChart *chart, KsEstimate estimate)
+{
+    ks_chart_number(chart, estimate.mean);
+    ks_chart_number(chart, estimate.low);
+    ks_chart_number(chart, estimate.high);
+}
+
+static GArray *choose_panels(const KsFindings *findings, bool all)
+{
+    GArray *panels = g_array_new(false, false, sizeof(KsPanel));
+    g_autoptr(GArray) others = g_array_new(false, false, sizeof(KsPanel));
+    for (KsFigureId figure = 0; figure < KS_FIGURE_COUNT; figure++) {
+        KsPanel panel = ks_panel(findings, figure);
+        if (figure == KS_FIGURE_COST && findings->price != figure)
+            continue;
+        if (ks_figure_leads(findings, figure))
+            g_array_append_val(panels, panel);
+        else if (all && panel.least < panel.most)
+            g_array_append_val(others, panel);
+    }
+    if (findings->study->expects) {
+        KsPanel met = ks_panel(findings, KS_MET_SHARE);
+        g_array_append_val(panels, met);
+    }
+    return g_array_append_vals(panels, others->data, others->len);
+}
+
+GArray *ks_chart_panels(KsChart *chart, const KsFindings *findings, bool all)
+{
+    GArray *panels = choose_panels(findings, all);
+    ks_chart_block(chart, "title, least mean, greatest mean, top of the intervals", "panels");
+    for (size_t i = 0; i < panels->len; i++) {
+        const KsPanel *panel = &g_array_index(panels, KsPanel, i);
+        ks_chart_text(chart, sizeof panel->title, panel->title);
+        ks_chart_number(chart, panel->least);
+        ks_chart_number(chart, panel->most);
+        ks_chart_number(chart, panel->top);
+        ks_chart_end_row(chart);
+    }
+    return panels;
+}
+
+void ks_chart_study_heading(KsChart *chart, const KsFindings *findings, const char *spread, const char *more)
+{
+    const KsStudy *study = findings->study;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!findings->random)
+        g_string_append(text, "Nothing is random, so there is no spread.");
+    else if (study->runs == 1)
+        g_string_append(text, "One run each, which gives no interval.");
+    else if (spread)
+        g_string_printf(text, "Means of %s runs; %s are 95%% intervals.", ks_count(study->runs).text, spread);
+    else
+        g_string_printf(text, "Means of %s runs.", ks_count(study->runs).text);
+    if (study->workload)
+        g_string_append_printf(text, " Pod figures are of %s.", study->workload);
+    if (more)
+        g_string_append_printf(text, " %s", more);
+    ks_chart_heading(chart, study->scenario, text->str);
+}

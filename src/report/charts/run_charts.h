@@ -1,0 +1,25 @@
+/* The charts of one run. Each has a bound on its size, whatever the size of the cluster. */
+#pragma once
+
+#include "report/charts/chart.h"
+#include "run/result.h"
+
+/* What they need of a result. */
+typedef struct {
+    KsSym scenario;
+    KsTime duration;
+    KsTimeline timeline;
+    KsEventResults events;
+    KsPodResults pods; /* Their names, states and waits. Those that never waited may be left out. */
+} KsRunOutline;
+
+/* Needs KS_GATHER_RECORDS and KS_GATHER_TIMELINE. */
+KsRunOutline ks_run_outline(const KsResult *result);
+/* From the folder of `ksim run --out`, into the arena. A damaged file is an input error. */
+bool ks_run_outline_read(const char *folder, KsArena *arena, KsRunOutline *run, GError **error);
+
+/* Both of the following. */
+void ks_chart_run(GPtrArray *charts, const KsRunOutline *run);
+void ks_chart_timeline(GPtrArray *charts, const KsRunOutline *run);
+/* Adds none if no pod waited. */
+void ks_chart_waits(GPtrArray *charts, const KsRunOutline *run);

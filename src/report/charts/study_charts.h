@@ -1,0 +1,12 @@
+/* The charts of a comparison or a sweep. Each has a bound on its size, and says so where that leaves points out. */
+#pragma once
+
+#include "report/charts/chart.h"
+#include "study/findings.h"
+
+/* All that suit the study. */
+void ks_chart_study(GPtrArray *charts, const KsFindings *findings);
+
+/* For ks_chart_study(): lines with bands, a heat map, or both. Adds none for a single row of values that have no
+ * order, such as policies. */
+void ks_chart_grid(GPtrArray *charts, const KsFindings *findings);

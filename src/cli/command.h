@@ -12,6 +12,7 @@
     X(merge)           \
     X(plot)            \
     X(survive)         \
+    X(fix)             \
     X(import)          \
     X(schema)
 

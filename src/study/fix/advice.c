@@ -1,0 +1,88 @@
+#include "study/fix/advice.h"
+
+#include "run/history.h"
+#include "run/why.h"
+
+static const char *for_dead_node(KsArena *arena, const KsPod *pod)
+{
+    const char *node = pod->node->name;
+    if (pod->workload->spec->kind == KS_DAEMON_SET)
+        return ks_intern_printf(arena, "Repair %s, or remove it: `kubectl delete node %s`.", node, node);
+    return ks_intern_printf(
+        arena,
+        "Make sure that the machine of %s is off, or two copies of the pod may write. Then "
+        "`kubectl delete node %s`, or `kubectl taint node %s "
+        "node.kubernetes.io/out-of-service=nodeshutdown:NoExecute`, or `kubectl -n %s delete pod %s "
+        "--force --grace-period=0`.%s",
+        node, node, node, pod->template->spec->namespace, pod->name,
+        pod->claims.count ? " The new pod needs a live node that can reach its disk." : "");
+}
+
+static const char *for_unplaced(KsCluster *cluster, const KsPod *pod)
+{
+    const char *namespace = pod->template->spec->namespace;
+    KS_EACH (each, pod->claims) {
+        const KsClaim *claim = *each;
+        if (!claim->exists || claim->spec.lost || claim->spec.deleting)
+            return ks_intern_printf(cluster->arena, "Create the claim %s/%s, or restore it from a backup.", namespace,
+                                    claim->spec.name);
+        if (claim->volume && claim->volume->spec.affinity.count)
+            return ks_intern_printf(cluster->arena,
+                                    "Bring back a node that can reach its disk. Or restore a snapshot of the disk "
+                                    "elsewhere; or give the data up, with `kubectl -n %s delete pvc/%s pod/%s`.",
+                                    namespace, claim->spec.name, pod->name);
+        if (!claim->volume && !ks_claim_is_delayed(cluster, claim))
+            return ks_intern_printf(cluster->arena, "Create a PersistentVolume for the claim %s/%s.", namespace,
+                                    claim->spec.name);
+    }
+    return cluster->scenario->cloud_quotas.count
+               ? "Ask the cloud for a larger quota, or make room by stopping other pods."
+               : "Bring back, uncordon or add a node that suits it, or make room by stopping other pods. `ksim "
+                 "explain` "
+                 "says what each node lacks.";
+}
+
+static const char *for_pod(KsCluster *cluster, const KsPod *pod)
+{
+    const KsPodSpec *spec = pod->template->spec;
+    if (pod->node && pod->node->machine != KS_MACHINE_UP)
+        return for_dead_node(cluster->arena, pod);
+    switch (ks_pod_cause(pod)) {
+    case KS_CAUSE_GATED:
+        return "Have the controller that owns its scheduling gate remove it.";
+    case KS_CAUSE_QUEUED:
+        return ks_intern_printf(cluster->arena,
+                                "Check that the scheduler %s runs. If it does, give ksim its configuration.",
+                                spec->scheduler_name);
+    case KS_CAUSE_MULTI_ATTACH:
+        return "Stop the pod that holds the disk, or give each replica a disk of its own, or use ReadWriteMany "
+               "storage.";
+    case KS_CAUSE_UNREADY:
+    case KS_CAUSE_STARTING:
+    case KS_CAUSE_AWAITING_TERMINATION:
+        return ks_intern_printf(cluster->arena, "The cause is not scheduling: see `kubectl -n %s describe pod %s`.",
+                                spec->namespace, pod->name);
+    default:
+        return for_unplaced(cluster, pod);
+    }
+}
+
+const char *ks_advice_for_workload(KsCluster *cluster, const KsWorkload *workload)
+{
+    KsCulprit culprit = ks_culprit(workload);
+    if (culprit.pod)
+        return for_pod(cluster, culprit.pod);
+    if (!ks_workload_is_short(workload))
+        return "Nothing: it recovers by itself. `ksim run` splits the wait into its timers.";
+    if (culprit.cause == KS_CAUSE_REFUSED)
+        return "Change the quota, limit range or priority class that refuses the pod.";
+    return "Create the pod again, and give it a controller, such as a Deployment, that replaces it.";
+}
+
+const char *ks_advice_for_event(const KsEventSpec *event)
+{
+    if (event->kind == KS_EVENT_ROLLOUT || event->kind == KS_EVENT_APPLY)
+        return "Mend the new revision, or go back with `kubectl rollout undo`.";
+    return "Move or delete the pod that holds the node (`kubectl delete pod` asks no budget), or restore the capacity "
+           "that the event waits for.";
+}

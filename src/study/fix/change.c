@@ -1,0 +1,106 @@
+#include "study/fix/change.h"
+
+#include <string.h>
+
+#define EACH_SETTING(setting, change)                   \
+    for (const KsSetting *setting = (change)->settings; \
+         setting < (change)->settings + KS_MOST_SETTINGS && setting->path; setting++)
+
+const KsFixChange *ks_fix_change_copy(KsArena *arena, const KsFixChange *change)
+{
+    KsFixChange *copy = ks_arena_copy(arena, change, sizeof *change);
+    copy->title = ks_intern(arena, change->title);
+    copy->gives_up = ks_intern(arena, change->gives_up);
+    copy->topic = ks_intern(arena, change->topic);
+    for (KsSetting *setting = copy->settings; setting < copy->settings + KS_MOST_SETTINGS; setting++)
+        *setting = (KsSetting){ks_intern(arena, setting->path), ks_intern(arena, setting->value)};
+    return copy;
+}
+
+bool ks_fix_changes_alike(const KsFixChange *a, const KsFixChange *b)
+{
+    return g_str_equal(a->settings[0].path, b->settings[0].path) && g_strcmp0(a->topic, b->topic) == 0;
+}
+
+KsFixChanges ks_fix_changes_with(KsArena *arena, KsFixChanges changes, const KsFixChange *next)
+{
+    const KsFixChange **all = KS_NEW_ARRAY(arena, const KsFixChange *, changes.count + 1);
+    size_t count = 0;
+    KS_EACH (change, changes)
+        if (!ks_fix_changes_alike(*change, next))
+            all[count++] = *change;
+    all[count++] = next;
+    return (KsFixChanges){all, count};
+}
+
+/* Whether setting `outer` replaces what is at `inner`. */
+static bool covers(const char *outer, const char *inner)
+{
+    return g_str_has_prefix(inner, outer) && strchr(".[", inner[strlen(outer)]);
+}
+
+bool ks_fix_changes_can_drop(KsFixChanges changes, size_t index)
+{
+    for (size_t later = index + 1; later < changes.count; later++)
+        EACH_SETTING(theirs, changes.items[later])
+    EACH_SETTING(own, changes.items[index])
+    if (covers(theirs->path, own->path))
+        return false;
+    return true;
+}
+
+KsFixChanges ks_fix_changes_without(KsArena *arena, KsFixChanges changes, size_t index)
+{
+    const KsFixChange **rest = KS_NEW_ARRAY(arena, const KsFixChange *, changes.count);
+    size_t count = 0;
+    for (size_t i = 0; i < changes.count; i++)
+        if (i != index)
+            rest[count++] = changes.items[i];
+    return (KsFixChanges){rest, count};
+}
+
+KsSettings ks_fix_settings(KsArena *arena, KsFixChanges changes)
+{
+    KsSetting *all = KS_NEW_ARRAY(arena, KsSetting, changes.count * KS_MOST_SETTINGS + 1);
+    size_t count = 0;
+    KS_EACH (change, changes)
+        EACH_SETTING(setting, *change)
+        {
+            size_t kept = 0;
+            for (size_t i = 0; i < count; i++)
+                if (!covers(setting->path, all[i].path))
+                    all[kept++] = all[i];
+            all[kept] = *setting;
+            count = kept + 1;
+        }
+    return (KsSettings){all, count};
+}
+
+static int alphabetically(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+KsSym ks_fix_settings_key(KsArena *arena, KsSettings settings)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    KS_EACH (setting, settings)
+        g_ptr_array_add(lines, g_strconcat(setting->path, "=", setting->value, NULL));
+    g_ptr_array_sort(lines, alphabetically);
+    g_ptr_array_add(lines, NULL);
+    g_autofree char *key = g_strjoinv("\n", (char **)lines->pdata);
+    return ks_intern(arena, key);
+}
+
+KsVariant ks_fix_variant(KsArena *arena, const KsVariant *base, KsSettings settings)
+{
+    const char **sets = KS_NEW_ARRAY(arena, const char *, base->sets.count + settings.count + 1);
+    size_t count = 0;
+    KS_EACH (set, base->sets)
+        sets[count++] = *set;
+    KS_EACH (setting, settings)
+        sets[count++] = ks_intern_printf(arena, "%s=%s", setting->path, setting->value);
+    KsVariant variant = *base;
+    variant.sets = (KsTexts){sets, count};
+    return variant;
+}

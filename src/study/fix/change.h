@@ -1,0 +1,47 @@
+/* One thing that an operator could do, and how several of them become one list of --set. */
+#pragma once
+
+#include "study/fix/fix.h"
+
+/* How much a change disturbs. Weights add up, so two light changes may come before a heavy one. */
+typedef enum {
+    KS_WEIGHT_LIMIT = 10,    /* A bound or a tag: nothing that runs is touched. */
+    KS_WEIGHT_SETTING = 12,  /* A flag, or a field that says how and not where. */
+    KS_WEIGHT_MACHINES = 16, /* More of the same nodes, all the time. */
+    KS_WEIGHT_LAYOUT = 18,   /* Where a group's nodes are. */
+    KS_WEIGHT_NEW_GROUP = 25,
+    KS_WEIGHT_ADMITS = 27,   /* Lets pods onto nodes that they were kept from. */
+    KS_WEIGHT_SHAPE = 30,    /* Every node of a group is replaced. */
+    KS_WEIGHT_LOOSENS = 32,  /* A rule stays, but asks for less. */
+    KS_WEIGHT_DROPS = 40,    /* A rule goes. */
+    KS_WEIGHT_SQUEEZES = 60, /* The pod gets less than it asked for. */
+} KsWeight;
+
+enum { KS_MOST_SETTINGS = 3 };
+
+typedef struct {
+    int weight;
+    int64_t extent; /* Among changes of one weight, such as the nodes that it adds. Less is better. */
+    const char *title, *gives_up;
+    KsSetting settings[KS_MOST_SETTINGS]; /* Those that are unused have no path. */
+    /* A change replaces an earlier one with the same first path and the same topic, which may be NULL. */
+    const char *topic;
+} KsFixChange;
+typedef KS_LIST(const KsFixChange *) KsFixChanges;
+
+/* With its texts. */
+const KsFixChange *ks_fix_change_copy(KsArena *arena, const KsFixChange *change);
+/* Whether they turn the same knob, however far. */
+bool ks_fix_changes_alike(const KsFixChange *a, const KsFixChange *b);
+
+KsFixChanges ks_fix_changes_with(KsArena *arena, KsFixChanges changes, const KsFixChange *next);
+/* False if another of the changes was worked out from what this one sets, and so holds it too. */
+bool ks_fix_changes_can_drop(KsFixChanges changes, size_t index);
+KsFixChanges ks_fix_changes_without(KsArena *arena, KsFixChanges changes, size_t index);
+
+/* In order, with no path twice. */
+KsSettings ks_fix_settings(KsArena *arena, KsFixChanges changes);
+/* The same text for the same settings in any order. */
+KsSym ks_fix_settings_key(KsArena *arena, KsSettings settings);
+/* `base`, and then the settings. */
+KsVariant ks_fix_variant(KsArena *arena, const KsVariant *base, KsSettings settings);

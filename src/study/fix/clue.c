@@ -1,0 +1,84 @@
+#include "study/fix/clue.h"
+
+#include <json.h>
+
+void ks_propose(const KsClue *clue, const KsFixChange *change)
+{
+    KsProposals *proposals = clue->proposals;
+    KsSettings settings = ks_fix_settings(clue->arena, (KsFixChanges){&change, 1});
+    if (g_hash_table_add(proposals->keys, (void *)ks_fix_settings_key(clue->arena, settings)))
+        g_ptr_array_add(proposals->changes, (void *)ks_fix_change_copy(proposals->keeps, change));
+}
+
+const char *ks_clue_workload(const KsClue *clue)
+{
+    return KS_TEXT(clue, "%s/%s", clue->workload->namespace, clue->workload->name);
+}
+
+const char *ks_workload_path(const KsClue *clue, const char *key)
+{
+    return KS_TEXT(clue, "workloads%s.%s", ks_path_step(clue->arena, ks_clue_workload(clue)), key);
+}
+
+const char *ks_group_path(const KsClue *clue, const char *key)
+{
+    return KS_TEXT(clue, "nodeGroups%s.%s", ks_path_step(clue->arena, clue->group->spec.name), key);
+}
+
+const char *ks_family_path(const KsClue *clue, const char *key)
+{
+    return KS_TEXT(clue, "nodeGroups%s.%s", ks_path_step(clue->arena, clue->group->spec.family), key);
+}
+
+const KsGroupSpec *ks_group_spec_in(const KsScenario *scenario, const char *name)
+{
+    KS_EACH (group, scenario->groups)
+        if (g_str_equal(group->name, name))
+            return group;
+    return NULL;
+}
+
+static size_t length_of(const json_object *list)
+{
+    return json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
+}
+
+bool ks_group_entry_gives(const KsClue *clue, const char *key)
+{
+    json_object *groups = json_object_object_get(clue->proposals->written, "nodeGroups");
+    for (size_t i = 0; i < length_of(groups); i++) {
+        json_object *entry = json_object_array_get_idx(groups, i);
+        if (g_strcmp0(json_object_get_string(json_object_object_get(entry, "name")), clue->group->spec.name) == 0)
+            return json_object_object_get(entry, key);
+    }
+    return false;
+}
+
+const char *ks_written_list_with(const KsClue *clue, const char *section, const char *key, const char *item)
+{
+    json_object *written = clue->proposals->written;
+    json_object *list = json_object_object_get(section ? json_object_object_get(written, section) : written, key);
+    KsParts items = {clue->arena};
+    for (size_t i = 0; i < length_of(list); i++)
+        ks_parts_add(&items, "%s",
+                     json_object_to_json_string_ext(json_object_array_get_idx(list, i),
+                                                    JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE));
+    ks_parts_add(&items, "%s", item);
+    return ks_parts_list(&items);
+}
+
+static bool is_group_name(const KsCluster *cluster, KsSym name)
+{
+    KS_EACH_PTR (const KsGroup, group, cluster->groups)
+        if (ks_group_is(group, name))
+            return true;
+    return false;
+}
+
+const char *ks_unused_group_name(const KsClue *clue, const char *stem)
+{
+    KsSym name = ks_intern(clue->arena, stem);
+    for (int number = 2; is_group_name(clue->cluster, name); number++)
+        name = KS_TEXT(clue, "%s-%d", stem, number);
+    return name;
+}

@@ -1,0 +1,51 @@
+#include "study/fix/machine.h"
+
+#include "input/catalogue.h"
+
+static const KsCatalogue built_in;
+
+KsShape ks_shape_retyped(const KsClue *clue, const KsShape *shape, KsSym name)
+{
+    const KsInstanceType *type = ks_catalogue_find(&built_in, name);
+    if (!type)
+        return *shape;
+    KsShape other = ks_instance_type_shape(clue->arena, type, shape->capacity_type);
+    other.labels = ks_labels_merge(clue->arena, shape->labels, other.labels);
+    other.taints = shape->taints;
+    return other;
+}
+
+static bool is_enough(const KsClue *clue, const KsInstanceType *type, KsAmounts wanted)
+{
+    KsAmounts allocatable = ks_instance_type_shape(clue->arena, type, ks_on_demand).allocatable;
+    KS_EACH (amount, wanted)
+        if (ks_amounts_get(allocatable, amount->name) < amount->units)
+            return false;
+    return true;
+}
+
+/* Never a smaller machine, a burstable one (t3 and the like), or one of another cloud or architecture. */
+static KsShape cheapest_other(const KsClue *clue, const KsShape *shape, KsAmounts wanted)
+{
+    const KsInstanceType *own = ks_catalogue_find(&built_in, shape->instance_type), *best = NULL;
+    KsInstanceTypes types = own ? ks_catalogue_types(&built_in) : (KsInstanceTypes){0};
+    KS_EACH (type, types)
+        if (type != own && type->provider == own->provider && type->arm == own->arm && type->vcpus >= own->vcpus &&
+            type->memory_mib >= own->memory_mib && type->gpus >= own->gpus && type->name[0] != 't' &&
+            type->price < (best ? best->price : G_MAXDOUBLE) && is_enough(clue, type, wanted))
+            best = type;
+    return best ? ks_shape_retyped(clue, shape, best->name) : *shape;
+}
+
+KsShape ks_shape_enlarged(const KsClue *clue, const KsShape *shape, KsAmounts wanted)
+{
+    KsShape larger = wanted.count ? cheapest_other(clue, shape, wanted) : *shape;
+    if (larger.instance_type == shape->instance_type)
+        larger.allocatable = ks_amounts_merge(clue->arena, shape->allocatable, wanted);
+    return larger;
+}
+
+KsShape ks_shape_of_another_type(const KsClue *clue, const KsShape *shape)
+{
+    return cheapest_other(clue, shape, (KsAmounts){0});
+}

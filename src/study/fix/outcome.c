@@ -1,0 +1,175 @@
+#include "study/fix/outcome.h"
+
+#include "run/history.h"
+
+static size_t missing(const KsWorkloadResult *workload)
+{
+    return (size_t)MAX(workload->desired - workload->ready_at_end, 0);
+}
+
+static size_t stuck_of(const KsWorkloadResult *workload)
+{
+    return MAX(workload->stuck_pods, workload->verdict == KS_VERDICT_STUCK ? MAX(missing(workload), 1) : 0);
+}
+
+/* Jobs and scaled workloads have new pods on the way at any time, so the end is no deadline for them. */
+static size_t late_of(const KsWorkloadResult *workload, const KsCluster *cluster)
+{
+    if (workload->verdict != KS_VERDICT_WAITING || workload->serial >= cluster->workloads->len)
+        return 0;
+    const KsWorkloadSpec *spec = ((const KsWorkload *)cluster->workloads->pdata[workload->serial])->spec;
+    return spec->hpa || spec->kind == KS_JOB || spec->kind == KS_CRON_JOB ? 0 : missing(workload);
+}
+
+static double waiting_of(const KsWorkloadResult *workload)
+{
+    return MAX(workload->missing_replica_seconds, ks_seconds(workload->max_pending));
+}
+
+bool ks_is_troubled(const KsWorkloadResult *workload, const KsCluster *cluster, bool lasting)
+{
+    if (stuck_of(workload) || late_of(workload, cluster))
+        return true;
+    return !lasting && MAX(workload->degraded, workload->max_pending) >= KS_LONG_WAIT;
+}
+
+bool ks_has_lasting_trouble(const KsResult *result, const KsCluster *cluster)
+{
+    KS_EACH (workload, result->workloads)
+        if (ks_is_troubled(workload, cluster, true))
+            return true;
+    KS_EACH (event, result->events)
+        if (event->blocked_by)
+            return true;
+    return false;
+}
+
+KsSym ks_event_trouble_name(KsArena *arena, const KsEventResult *event)
+{
+    return ks_intern_printf(arena, "the event %s", event->name);
+}
+
+typedef struct {
+    KsArena *arena;
+    const KsCluster *cluster;
+    bool lasting;
+    KsFixOutcome outcome;
+    double waited_before, waited_after;
+    GPtrArray *cures, *leaves, *delays, *blockers;
+    GArray *patients;
+} Judging;
+
+static void list(Judging *judging, GPtrArray *names, const char *name)
+{
+    g_ptr_array_add(names, (void *)ks_intern(judging->arena, name));
+}
+
+static void judge_workload(Judging *judging, const KsWorkloadResult *before, const KsWorkloadResult *after)
+{
+    const KsCluster *cluster = judging->cluster;
+    size_t stuck = stuck_of(after), late = late_of(after, cluster);
+    judging->outcome.stuck += stuck;
+    judging->outcome.late += late;
+    judging->outcome.harms |= stuck > stuck_of(before) || stuck + late > stuck_of(before) + late_of(before, cluster);
+    if (ks_is_troubled(after, cluster, judging->lasting))
+        g_array_append_vals(judging->patients, &(KsPatient){after->serial, KS_NEVER, KS_NEVER}, 1);
+    if (ks_is_troubled(before, cluster, judging->lasting)) {
+        bool cured = !stuck && !late && (judging->lasting || waiting_of(after) <= waiting_of(before) / 2);
+        list(judging, cured ? judging->cures : judging->leaves, after->name);
+        judging->waited_before += waiting_of(before);
+        judging->waited_after += waiting_of(after);
+    } else if (after->degraded >= before->degraded + KS_MINUTE) {
+        list(judging, judging->delays, after->name);
+        judging->outcome.harms |= !judging->lasting && after->degraded >= before->degraded + KS_LONG_WAIT;
+    }
+}
+
+static void judge_event(Judging *judging, const KsEventResult *before, const KsEventResult *after)
+{
+    if (after->blocked_by) {
+        judging->outcome.stuck++;
+        judging->outcome.harms |= !before->blocked_by;
+        list(judging, judging->blockers, after->blocked_by);
+    }
+    if (before->blocked_by)
+        list(judging, after->blocked_by ? judging->leaves : judging->cures,
+             ks_event_trouble_name(judging->arena, after));
+}
+
+typedef struct {
+    KsPatient *patient;
+    KsTime pending, stranded;
+} Longest;
+
+static void note_spans(Longest *longest, const KsPod *pod, KsTime now, KsTime end)
+{
+    for (KsSpanWalk at = ks_span_walk(pod->spans, now); at.span; ks_span_step(&at)) {
+        KsTime length = MIN(at.to, end) - at.span->from, middle = at.span->from + length / 2;
+        if (ks_cause_is_pending(at.span->cause) && length > longest->pending) {
+            longest->pending = length;
+            longest->patient->pending_at = middle;
+        } else if (at.span->cause == KS_CAUSE_TOLERATING && length > longest->stranded) {
+            longest->stranded = length;
+            longest->patient->stranded_at = middle;
+        }
+    }
+}
+
+static void find_moments(GArray *patients, const KsCluster *cluster)
+{
+    g_autofree Longest *longest = g_new0(Longest, cluster->workloads->len);
+    for (guint i = 0; i < patients->len; i++) {
+        KsPatient *patient = &g_array_index(patients, KsPatient, i);
+        longest[patient->workload].patient = patient;
+    }
+    KS_EACH_PTR (const KsPod, pod, cluster->pods)
+        if (longest[pod->workload->serial].patient)
+            note_spans(&longest[pod->workload->serial], pod, ks_now(cluster), cluster->scenario->duration);
+}
+
+static KsSyms keep(KsArena *arena, const GPtrArray *names)
+{
+    return KS_COPY_LIST(arena, KsSyms, names->pdata, names->len);
+}
+
+KsFixOutcome ks_fix_outcome(KsArena *arena, const KsResult *before, const KsResult *after, const KsCluster *cluster)
+{
+    g_autoptr(GPtrArray) cures = g_ptr_array_new(), leaves = g_ptr_array_new(), delays = g_ptr_array_new(),
+                         blockers = g_ptr_array_new();
+    g_autoptr(GArray) patients = g_array_new(false, false, sizeof(KsPatient));
+    Judging judging = {arena,
+                       cluster,
+                       ks_has_lasting_trouble(before, cluster),
+                       {after->summary, after->stuck_proven},
+                       .cures = cures,
+                       .leaves = leaves,
+                       .delays = delays,
+                       .blockers = blockers,
+                       .patients = patients};
+    /* No fix touches the events, so both runs have the same workloads and events, in the same order. */
+    for (size_t i = 0; i < MIN(before->workloads.count, after->workloads.count); i++)
+        judge_workload(&judging, &before->workloads.items[i], &after->workloads.items[i]);
+    for (size_t i = 0; i < before->events.count; i++)
+        judge_event(&judging, &before->events.items[i], &after->events.items[i]);
+    find_moments(patients, cluster);
+
+    KsFixOutcome outcome = judging.outcome;
+    outcome.harms |= before->expectations_met && !after->expectations_met;
+    outcome.slow = judging.waited_after > judging.waited_before * (judging.lasting ? 0.5 : 0.1);
+    outcome.cures = keep(arena, cures);
+    outcome.leaves = keep(arena, leaves);
+    outcome.delays = keep(arena, delays);
+    outcome.blockers = keep(arena, blockers);
+    outcome.patients = KS_COPY_LIST(arena, KsPatients, patients->data, patients->len);
+    return outcome;
+}
+
+int ks_fix_outcome_compare(const KsFixOutcome *a, const KsFixOutcome *b)
+{
+    const size_t first[] = {a->stuck, a->late, a->leaves.count, a->harms, a->slow},
+                 second[] = {b->stuck, b->late, b->leaves.count, b->harms, b->slow};
+    for (size_t i = 0; i < G_N_ELEMENTS(first); i++)
+        if (first[i] != second[i])
+            return first[i] < second[i] ? -1 : 1;
+    return 0;
+}

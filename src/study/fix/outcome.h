@@ -1,0 +1,38 @@
+/* What is still wrong in a run, beside the run that is to be fixed. */
+#pragma once
+
+#include "model/cluster.h"
+#include "run/result.h"
+
+/* A wait that ends by itself is worth fixing if it is this long, which is more than a new node usually takes. */
+#define KS_LONG_WAIT (3 * KS_MINUTE)
+
+/* A troubled workload, and when to look at it besides at the end. */
+typedef struct {
+    uint32_t workload;              /* Its serial. */
+    KsTime pending_at, stranded_at; /* Amid its longest wait to run, and on a dead node; or KS_NEVER. */
+} KsPatient;
+typedef KS_LIST(KsPatient) KsPatients;
+
+typedef struct {
+    KsSummary summary;
+    bool stuck_proven;
+    size_t stuck;         /* Replicas or pods that wait for ever, and blocked events. */
+    size_t late;          /* Replicas that are missing at the end, but would come. */
+    bool slow;            /* Much of the waiting is left. */
+    bool harms;           /* A workload, an event or an expectation is worse off. */
+    KsSyms cures, leaves; /* Troubles, by name. */
+    KsSyms delays;        /* Other workloads that are short for longer than they were. */
+    KsPatients patients;
+    KsSyms blockers; /* What holds each blocked event. */
+} KsFixOutcome;
+
+/* Whether anything is stuck, blocked or late. If so, waits that end by themselves are not troubles. */
+bool ks_has_lasting_trouble(const KsResult *result, const KsCluster *cluster);
+bool ks_is_troubled(const KsWorkloadResult *workload, const KsCluster *cluster, bool lasting);
+KsSym ks_event_trouble_name(KsArena *arena, const KsEventResult *event);
+
+/* `cluster` is that of `after`, which may be `before` itself. */
+KsFixOutcome ks_fix_outcome(KsArena *arena, const KsResult *before, const KsResult *after, const KsCluster *cluster);
+/* Negative if `a` cures more. */
+int ks_fix_outcome_compare(const KsFixOutcome *a, const KsFixOutcome *b);

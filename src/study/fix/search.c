@@ -1,0 +1,264 @@
+#include "study/fix/search.h"
+
+#include "study/fix/diagnosis.h"
+
+#include <math.h>
+
+enum { MOST_ROUNDS = 24, DIAGNOSED_IN_A_ROUND = 4, MOST_CHANGES = 8, MOST_STALLS = 3, MOST_TRIMMED = 8 };
+/* The runs are bounded by the work that the first one took, in events and objects, so that no clock decides. */
+enum { WORK_BUDGET = 6000000, FEWEST_RUNS = 60, MOST_RUNS = 900 };
+
+static void free_candidate(void *candidate)
+{
+    ks_arena_free(((KsFixCandidate *)candidate)->arena);
+}
+
+/* NULL if it has been tried. */
+static KsFixCandidate *new_candidate(KsFixSearch *search, const KsFixCandidate *parent, KsFixChanges changes)
+{
+    KsSettings settings = ks_fix_settings(search->arena, changes);
+    if (g_hash_table_contains(search->seen, ks_fix_settings_key(search->arena, settings)))
+        return NULL;
+    KsFixCandidate *candidate = KS_NEW(search->arena, KsFixCandidate);
+    *candidate = (KsFixCandidate){.parent = parent, .changes = changes, .settings = settings};
+    KS_EACH (change, changes) {
+        candidate->weight += (*change)->weight;
+        candidate->extent += (*change)->extent;
+    }
+    return candidate;
+}
+
+static void admit(KsFixSearch *search, KsFixCandidate *candidate)
+{
+    if (!candidate || !g_hash_table_add(search->seen, (void *)ks_fix_settings_key(search->arena, candidate->settings)))
+        return;
+    candidate->arena = ks_arena_new(NULL);
+    g_ptr_array_add(search->candidates, candidate);
+}
+
+typedef struct {
+    KsFixSearch *search;
+    void **candidates;
+    size_t done_before;
+} Batch;
+
+/* A candidate that the scenario refuses, or whose run churns for ever, is merely no fix. */
+static bool try_candidate(void *context, size_t index, G_GNUC_UNUSED GError **error)
+{
+    const Batch *batch = context;
+    const KsFixSearch *search = batch->search;
+    KsFixCandidate *candidate = batch->candidates[index];
+    KsVariant variant = ks_fix_variant(candidate->arena, &search->variant, candidate->settings);
+    g_autoptr(GError) refusal = NULL;
+    g_autoptr(KsScenario) scenario = ks_input_lower(search->input, &variant, &refusal);
+    g_autoptr(KsRun) run = scenario ? ks_run_new(scenario, NULL, &refusal) : NULL;
+    const KsResult *result = run ? ks_run_finish(run, KS_GATHER_VERDICTS, NULL, &refusal) : NULL;
+    if (!result)
+        return true;
+    candidate->ran = true;
+    candidate->outcome = ks_fix_outcome(candidate->arena, search->before, result, ks_run_cluster(run));
+    bool helped = ks_fix_outcome_compare(&candidate->outcome, &candidate->parent->outcome) < 0;
+    candidate->stalls = helped ? 0 : candidate->parent->stalls + 1;
+    return true;
+}
+
+static void show_progress(void *context, size_t done, size_t total)
+{
+    const Batch *batch = context;
+    const KsWorkers *workers = &batch->search->workers;
+    if (workers->progress)
+        workers->progress(workers->context, batch->done_before + done, batch->done_before + total);
+}
+
+static void try_from(KsFixSearch *search, size_t first)
+{
+    Batch batch = {search, search->candidates->pdata + first, first - 1};
+    KsWorkers workers = {search->workers.threads, show_progress, &batch};
+    ks_workers_run(&workers, search->candidates->len - first, try_candidate, &batch, NULL);
+}
+
+static bool diagnose_candidate(void *context, size_t index, G_GNUC_UNUSED GError **error)
+{
+    const Batch *batch = context;
+    const KsFixSearch *search = batch->search;
+    KsFixCandidate *candidate = batch->candidates[index];
+    KsVariant variant = ks_fix_variant(candidate->arena, &search->variant, candidate->settings);
+    candidate->proposals =
+        ks_diagnose(candidate->arena, search->input, &variant, search->scenario, &candidate->outcome);
+    candidate->diagnosed = true;
+    return true;
+}
+
+static int compare_numbers(double a, double b)
+{
+    return (a > b) - (a < b);
+}
+
+static int lightest_first(const void *a, const void *b)
+{
+    const KsFixCandidate *first = *(KsFixCandidate *const *)a, *second = *(KsFixCandidate *const *)b;
+    return first->weight != second->weight ? first->weight - second->weight
+                                           : compare_numbers((double)first->extent, (double)second->extent);
+}
+
+static int most_promising_first(const void *a, const void *b)
+{
+    const KsFixCandidate *first = *(KsFixCandidate *const *)a, *second = *(KsFixCandidate *const *)b;
+    int order = ks_fix_outcome_compare(&first->outcome, &second->outcome);
+    if (!order)
+        order = first->stalls - second->stalls;
+    return order ? order : lightest_first(a, b);
+}
+
+static int best_first(const void *a, const void *b)
+{
+    const KsFixCandidate *first = *(KsFixCandidate *const *)a, *second = *(KsFixCandidate *const *)b;
+    const double *ours = first->outcome.summary.values, *theirs = second->outcome.summary.values;
+    KsFigureId cost = isnan(ours[KS_FIGURE_COST] + theirs[KS_FIGURE_COST]) ? KS_FIGURE_NODE_HOURS : KS_FIGURE_COST;
+    const int orders[] = {
+        ks_fix_outcome_compare(&first->outcome, &second->outcome),
+        first->weight - second->weight,
+        compare_numbers((double)first->extent, (double)second->extent),
+        compare_numbers(ours[cost], theirs[cost]),
+        compare_numbers(ours[KS_FIGURE_MISSING_REPLICA_SECONDS], theirs[KS_FIGURE_MISSING_REPLICA_SECONDS]),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return 0;
+}
+
+GPtrArray *ks_fix_search_ranking(const KsFixSearch *search)
+{
+    GPtrArray *ranking = g_ptr_array_new();
+    KS_EACH_PTR (KsFixCandidate, candidate, search->candidates)
+        if (candidate->ran && candidate->outcome.cures.count && !candidate->outcome.harms)
+            g_ptr_array_add(ranking, candidate);
+    g_ptr_array_sort(ranking, best_first);
+    return ranking;
+}
+
+static bool leaves_nothing_to_try(const KsFixCandidate *candidate)
+{
+    return !candidate->outcome.leaves.count || (candidate->diagnosed && !candidate->proposals.count);
+}
+
+/* Once the best fix cures all that can be cured, only a lighter one is worth looking for. */
+static int weight_to_beat(const KsFixSearch *search)
+{
+    g_autoptr(GPtrArray) ranking = ks_fix_search_ranking(search);
+    const KsFixCandidate *best = ranking->len ? ranking->pdata[0] : NULL;
+    return best && leaves_nothing_to_try(best) ? best->weight : INT_MAX;
+}
+
+static GPtrArray *pick_to_diagnose(const KsFixSearch *search, int bound)
+{
+    GPtrArray *picked = g_ptr_array_new();
+    KS_EACH_PTR (KsFixCandidate, candidate, search->candidates)
+        if (candidate->ran && !candidate->diagnosed && (candidate->outcome.leaves.count || candidate->outcome.harms) &&
+            candidate->stalls <= MOST_STALLS && candidate->changes.count < MOST_CHANGES && candidate->weight < bound)
+            g_ptr_array_add(picked, candidate);
+    g_ptr_array_sort(picked, most_promising_first);
+    /* With few runs to spend, going deep matters more than going wide. */
+    guint width = search->most_runs < MOST_RUNS / 4 ? 1 : DIAGNOSED_IN_A_ROUND;
+    g_ptr_array_set_size(picked, (int)MIN(picked->len, width));
+    return picked;
+}
+
+static void admit_children(KsFixSearch *search, const GPtrArray *parents, int bound)
+{
+    g_autoptr(GPtrArray) children = g_ptr_array_new();
+    KS_EACH_PTR (const KsFixCandidate, parent, parents)
+        KS_EACH (proposal, parent->proposals) {
+            KsFixCandidate *child =
+                new_candidate(search, parent, ks_fix_changes_with(search->arena, parent->changes, *proposal));
+            if (child && child->weight <= bound)
+                g_ptr_array_add(children, child);
+        }
+    g_ptr_array_sort(children, lightest_first);
+    size_t last = MIN(search->candidates->len + search->most_runs / 3, search->most_runs + 1);
+    KS_EACH_PTR (KsFixCandidate, child, children)
+        if (search->candidates->len < last)
+            admit(search, child);
+        else
+            search->cut_short = true;
+}
+
+/* False when there is nothing left to try. */
+static bool play_round(KsFixSearch *search)
+{
+    int bound = weight_to_beat(search);
+    g_autoptr(GPtrArray) parents = pick_to_diagnose(search, bound);
+    if (!parents->len)
+        return false;
+    Batch batch = {search, parents->pdata};
+    ks_workers_run(&(KsWorkers){search->workers.threads}, parents->len, diagnose_candidate, &batch, NULL);
+    size_t first = search->candidates->len;
+    admit_children(search, parents, bound);
+    try_from(search, first);
+    return true;
+}
+
+/* An early change may have become needless, so the best fixes are tried without each of theirs. */
+static bool trim(KsFixSearch *search)
+{
+    g_autoptr(GPtrArray) ranking = ks_fix_search_ranking(search);
+    size_t first = search->candidates->len;
+    for (guint rank = 0; rank < MIN(ranking->len, MIN(MOST_TRIMMED, search->most_runs / FEWEST_RUNS)); rank++) {
+        const KsFixCandidate *fix = ranking->pdata[rank];
+        for (size_t i = 0; fix->changes.count > 1 && i < fix->changes.count; i++)
+            if (ks_fix_changes_can_drop(fix->changes, i))
+                admit(search, new_candidate(search, fix, ks_fix_changes_without(search->arena, fix->changes, i)));
+    }
+    try_from(search, first);
+    return search->candidates->len > first;
+}
+
+static bool run_unchanged(KsFixSearch *search, GError **error)
+{
+    search->scenario = ks_input_lower(search->input, &search->variant, error);
+    search->run = search->scenario ? ks_run_new(search->scenario, NULL, error) : NULL;
+    search->before = search->run ? ks_run_finish(search->run, KS_GATHER_REASONS, NULL, error) : NULL;
+    if (!search->before)
+        return false;
+    const KsCluster *cluster = ks_run_cluster(search->run);
+    uint64_t work = ks_clock_fired(cluster->clock) + cluster->pods->len + cluster->nodes->len + 1;
+    search->most_runs = CLAMP(WORK_BUDGET / work, FEWEST_RUNS, MOST_RUNS);
+    KsFixCandidate *unchanged = KS_NEW(search->arena, KsFixCandidate);
+    unchanged->ran = true;
+    unchanged->outcome = ks_fix_outcome(search->arena, search->before, search->before, cluster);
+    admit(search, unchanged);
+    return true;
+}
+
+KsFixSearch *ks_fix_search(const KsInput *input, const KsVariant *variant, const KsWorkers *workers, GError **error)
+{
+    g_autoptr(KsFixSearch) search = g_new(KsFixSearch, 1);
+    *search = (KsFixSearch){input,
+                            *variant,
+                            *workers,
+                            ks_arena_new(NULL),
+                            .candidates = g_ptr_array_new_with_free_func(free_candidate),
+                            .seen = g_hash_table_new(NULL, NULL)};
+    if (!run_unchanged(search, error))
+        return NULL;
+    bool more = true;
+    for (int round = 0; more && round < MOST_ROUNDS && search->candidates->len <= search->most_runs; round++)
+        more = play_round(search);
+    search->cut_short |= more;
+    while (trim(search))
+        continue;
+    return g_steal_pointer(&search);
+}
+
+void ks_fix_search_free(KsFixSearch *search)
+{
+    if (!search)
+        return;
+    g_hash_table_unref(search->seen);
+    g_ptr_array_unref(search->candidates);
+    ks_run_free(search->run);
+    ks_scenario_free(search->scenario);
+    ks_arena_free(search->arena);
+    g_free(search);
+}

@@ -55,7 +55,8 @@ void ks_chart_text(KsChart *chart, size_t most_columns, const char *text)
     g_string_replace(cell, "\\", "\\\\", 0);
     g_string_replace(cell, "\"", "\\042", 0);
     g_string_replace(cell, "&#x", "&#x26;#x", 0);
-    /* XML has no such characters. */
+    /* XML allows none of these. */
+    g_string_replace(cell, "]]>", "]]&#x3e;", 0);
     g_string_replace(cell, "\xef\xbf\xbe", "\ufffd", 0);
     g_string_replace(cell, "\xef\xbf\xbf", "\ufffd", 0);
     g_string_append_printf(begin_cell(chart), "\"%s\"", cell->str);

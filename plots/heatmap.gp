@@ -17,9 +17,11 @@ height = 84 + pitch * ((panels + columns - 1) / columns)
 eval begin
 set label 4 'Across: ' . path at screen across(12), screen down(58) textcolor rgb ink
 set label 5 'Down: ' . row_paths at screen across(12), screen down(76) textcolor rgb ink
-# A bitmap is far smaller than a shape for each cell, but viewers blur it, which shows if the cells are few.
+# A bitmap is far smaller than a shape for each cell, but some viewers blur it, which shows if the cells are few.
 cells = rows * steps > 400 ? 'image' : 'image pixels'
 numbered = wide / steps >= 36
+
+words_for(x) = sprintf(x >= 100 ? '%.0f' : '%.3g', x)
 
 set xrange [-0.5:steps - 0.5]
 set yrange [rows - 0.5:-0.5]
@@ -37,7 +39,7 @@ do for [p = 1:panels] {
     }
     span = most[p] - least[p] > 1e-6 * most[p] ? most[p] - least[p] : larger(most[p], 1)
     set cbrange [least[p]:least[p] + span]
-    set cbtics step(span, most[p] > 0 ? 4 : 1) scale 0
+    set cbtics scale 0 (words_for(least[p]) least[p], words_for(least[p] + span) least[p] + span)
     set colorbox user origin screen across(left + wide + 8), screen down(top + tall) \
         size screen across(10), screen tall / real(height)
     block = sprintf('panel %d:', p)

@@ -3,6 +3,7 @@
 #include "report/charts/gnuplot.h"
 #include "report/charts/run_charts.h"
 #include "report/charts/study_charts.h"
+#include "report/fold.h"
 #include "report/grid.h"
 #include "report/html.h"
 #include "report/notes.h"
@@ -14,7 +15,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-enum { MOST_OUTAGES = 12, MOST_NOTES = 25 };
+enum { MOST_OUTAGES = 12, MOST_ALIKE = 3, MOST_NOTES = 25 };
 
 /* The policy is a second guard: whatever a name holds, the page can run nothing and fetch nothing. Good and bad differ
  * in their words and their weight, and not only in colour. */
@@ -39,7 +40,7 @@ static const char head[] =
     ".bold, .bad { font-weight: 600 }\n"
     ".faint { color: #595959 } .good { color: #00629b } .doubtful { color: #8a5a00 } .bad { color: #b3261e }\n"
     "figure { margin: 1.5em 0; break-inside: avoid }\n"
-    "svg { max-width: 100%; height: auto; image-rendering: pixelated }\n"
+    "svg { max-width: 100%; height: auto }\n"
     "</style>\n";
 
 bool ks_page_check(const char *path, GError **error)
@@ -131,11 +132,14 @@ static bool end_page(KsOutput *out, const KsReplay *replay, GError **error)
 
 static void write_outages(KsOutput *out, const GPtrArray *troubled, KsTime duration)
 {
-    size_t count = 0;
+    size_t count = 0, shown = 0;
+    g_autoptr(KsFolds) folds = ks_folds_new();
     ks_html_element(out, "h2", NULL, "Outages");
     KS_EACH_PTR (const KsWorkloadResult, workload, troubled) {
-        if (!workload->worst || ++count > MOST_OUTAGES)
+        count += workload->worst != NULL;
+        if (!workload->worst || shown == MOST_OUTAGES || ks_fold_outage(folds, workload) > MOST_ALIKE)
             continue;
+        shown++;
         ks_print_outage(out, workload, duration);
         if (workload->outages.count > 1)
             ks_say(out, KS_FAINT, "  That is the longest of its %s.",
@@ -143,9 +147,9 @@ static void write_outages(KsOutput *out, const GPtrArray *troubled, KsTime durat
     }
     if (count == 0)
         ks_say(out, KS_PLAIN, "No workload lost a replica.");
-    if (count > MOST_OUTAGES)
+    if (count > shown)
         ks_say(out, KS_FAINT, "And those of %s, which -o json lists.",
-               ks_count_of(count - MOST_OUTAGES, "more workload").text);
+               ks_count_of(count - shown, "more workload").text);
 }
 
 bool ks_write_run_page(const char *path, const KsResult *result, const KsReplay *replay, GError **error)

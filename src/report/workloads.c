@@ -1,6 +1,5 @@
 #include "report/workloads.h"
 
-#include "report/fold.h"
 #include "report/number.h"
 #include "report/wording.h"
 
@@ -206,6 +205,14 @@ void ks_print_outage(KsOutput *out, const KsWorkloadResult *workload, KsTime dur
     ks_grid_print(grid, out, 2);
 }
 
+size_t ks_fold_outage(KsFolds *folds, const KsWorkloadResult *workload)
+{
+    g_autoptr(GString) causes = g_string_new(NULL);
+    KS_EACH (phase, workload->worst->phases)
+        g_string_append_c(causes, (char)('a' + phase->cause));
+    return ks_folds_add(folds, causes->str, workload->name, workload)->count;
+}
+
 void ks_print_outages(KsOutput *out, const GPtrArray *troubled, KsTime duration)
 {
     g_autoptr(KsFolds) folds = ks_folds_new();
@@ -213,10 +220,7 @@ void ks_print_outages(KsOutput *out, const GPtrArray *troubled, KsTime duration)
         /* Its `why` has said all that a single phase could. */
         if (!workload->worst || workload->worst->phases.count < (workload->why ? 2 : 1))
             continue;
-        g_autoptr(GString) causes = g_string_new(NULL);
-        KS_EACH (phase, workload->worst->phases)
-            g_string_append_c(causes, (char)('a' + phase->cause));
-        if (ks_folds_add(folds, causes->str, workload->name, workload)->count == 1)
+        if (ks_fold_outage(folds, workload) == 1)
             ks_print_outage(out, workload, duration);
         if (folds->all->len == MOST_OUTAGES)
             return;

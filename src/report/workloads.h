@@ -1,6 +1,7 @@
 /* The part of a summary that is about workloads. Each needs KS_GATHER_REASONS. */
 #pragma once
 
+#include "report/fold.h"
 #include "report/output.h"
 #include "run/result.h"
 
@@ -10,6 +11,8 @@ GPtrArray *ks_troubled_workloads(const KsResult *result);
 void ks_print_workloads(KsOutput *out, const GPtrArray *troubled, KsTime duration);
 /* Why the worst are still short, or still have pods pending. */
 void ks_print_whys(KsOutput *out, const GPtrArray *troubled);
+/* Adds its `worst` outage to those with the same causes in the same order, and returns how many they now are. */
+size_t ks_fold_outage(KsFolds *folds, const KsWorkloadResult *workload);
 /* Its `worst` outage, split into its timers. */
 void ks_print_outage(KsOutput *out, const KsWorkloadResult *workload, KsTime duration);
 /* The longest outages, split into their timers. */

@@ -81,4 +81,4 @@ class Kubernetes(BatchTest):
 
 
 if __name__ == "__main__":
-    unittest.main(verbosity=2)
+    unittest.main(verbosity=2, warnings="ignore")

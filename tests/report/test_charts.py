@@ -212,6 +212,20 @@ class Reports(ChartTest):
         self.assertEqual([link for link in page.links if not link.startswith(("#", "data:"))], [])
         self.assertFalse(page.tags & {"script", "link", "iframe"})
 
+    @unittest.skipUnless(shutil.which("chromium"), "Chromium is not installed")
+    def test_a_browser_reads_a_name_as_text(self):
+        name = "</title></text></svg><img src=x><script>document.write(6 * 7)</script>"
+        self.ksim("run", "s.yaml", "--set", f"name={json.dumps(name)}", "--report", "r.html")
+        flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+                 "--disable-component-update", "--disable-sync", f"--user-data-dir={self.folder}/profile", "--dump-dom"]
+        if os.geteuid() == 0:
+            flags.append("--no-sandbox")
+        tree = subprocess.run(["chromium", *flags, (self.folder / "r.html").as_uri()], capture_output=True,
+                              encoding="utf-8", check=True).stdout
+        self.assertIn(f"{name}: 1 stuck", Page(tree).text)
+        self.assertFalse(Page(tree).tags & {"img", "script"})
+        self.assertEqual(len(re.findall(r"<figure[^>]*>\s*<svg.*?</svg>\s*</figure>", tree, re.S)), 2)
+
     def test_a_large_run_has_a_small_page(self):
         self.ksim("run", "s.yaml", "--set", "nodeGroups.pool.size=5000", "--set", "events.0.scale.replicas=12000",
                   "--set", "workloads.web.startupTime={uniform: [1s, 200s]}", "--report", "r.html")

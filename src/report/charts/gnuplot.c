@@ -44,9 +44,14 @@ static bool draw(KsChart *chart, const char *scratch, KsErrorCode blame, GError 
         return ks_fail(error, blame, "gnuplot failed on %s: %s", script,
                        *complaints ? last_line(complaints) : cause->message);
     /* gnuplot does not notice a full disk. */
-    g_autofree char *svg = g_strdup_printf("%s/%s.svg", scratch, chart->name);
-    return (g_file_get_contents(svg, &chart->svg, NULL, NULL) && strstr(chart->svg, "</svg>")) ||
-           ks_fail(error, blame, "gnuplot left no whole %s.svg from %s", chart->name, script);
+    g_autofree char *svg = g_strdup_printf("%s/%s.svg", scratch, chart->name), *text = NULL;
+    if (!g_file_get_contents(svg, &text, NULL, NULL) || !strstr(text, "<svg") || !strstr(text, "</svg>"))
+        return ks_fail(error, blame, "gnuplot left no whole %s.svg from %s", chart->name, script);
+    /* Viewers would blur the cells of a large heat map. */
+    GString *sharp = g_string_new(text);
+    g_string_replace(sharp, "<image ", "<image style='image-rendering: pixelated' ", 0);
+    chart->svg = g_string_free(sharp, false);
+    return true;
 }
 
 static void remove_folder(const char *path)

@@ -63,7 +63,7 @@ static bool check_owner(const char *path, KsStudy *study, GError **error)
         return ks_fail_at(error, at,
                           "it holds shard %zu/%zu of this study, not %zu/%zu; each needs an --out of its own",
                           owner->shard.index, owner->shard.count, study->shard.index, study->shard.count);
-    ks_study_note(study, ks_notes_list(owner->notes), true);
+    ks_study_inherit_notes(study, owner);
     return true;
 }
 

@@ -39,7 +39,7 @@ static bool add_shard(Merge *merge, const char *path, GError **error)
     merge->sources[part->shard.index] = path;
     for (size_t row = 0; row < ks_study_row_count(part); row++)
         merge->whole->rows[ks_study_run_of(part, row)] = part->rows[row];
-    ks_study_note(merge->whole, ks_notes_list(part->notes), true);
+    ks_study_inherit_notes(merge->whole, part);
     return true;
 }
 

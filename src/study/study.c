@@ -64,8 +64,6 @@ const char *ks_study_mismatch(const KsStudy *study, const KsStudy *other)
 {
     if (study->comparison != other->comparison)
         return "another command";
-    if (!g_str_equal(study->maker, other->maker))
-        return "another version of ksim";
     if (!same_axes(study->axes, other->axes))
         return study->comparison ? "other policies" : "another --vary";
     if (study->runs != other->runs)
@@ -85,6 +83,14 @@ void ks_study_note(KsStudy *study, KsNoteList notes, bool with_assumptions)
         if ((note->kind == KS_NOTE_WARNING || (with_assumptions && note->kind == KS_NOTE_ASSUMED)) &&
             ks_notes_list(study->notes).count < MOST_NOTES)
             ks_note(study->notes, note->kind, note->remedy, "%s", note->text);
+}
+
+void ks_study_inherit_notes(KsStudy *study, const KsStudy *earlier)
+{
+    ks_study_note(study, ks_notes_list(earlier->notes), true);
+    if (!g_str_equal(study->maker, earlier->maker))
+        ks_note(study->notes, KS_NOTE_WARNING, "a new --out makes them all again",
+                "some runs were made by %s, whose results %s may not share", earlier->maker, study->maker);
 }
 
 static int by_text(const void *a, const void *b)

@@ -23,9 +23,8 @@ typedef struct {
 typedef struct {
     KsArena *arena;
 
-    /* Two studies that agree in these have the same results. */
+    /* Two studies that agree in these are of the same runs. */
     bool comparison;
-    KsSym maker;    /* "ksim 0.1.0" */
     KsSym digest;   /* Of the input. */
     KsSyms flags;   /* Those that change every point, such as --set. */
     KsSym workload; /* Or NULL. */
@@ -34,6 +33,7 @@ typedef struct {
     uint64_t seed; /* Of each point's first run. */
 
     KsShard shard;
+    KsSym maker;          /* "ksim 0.1.0" */
     KsSym scenario;       /* Its name. */
     KsSym own_autoscaler; /* The kind that the input runs, if a point needs to know. A folder does not keep it. */
     bool expects;
@@ -51,6 +51,8 @@ bool ks_study_lay_out(KsStudy *study, GError **error);
 const char *ks_study_mismatch(const KsStudy *study, const KsStudy *other);
 /* Keeps the warnings. */
 void ks_study_note(KsStudy *study, KsNoteList notes, bool with_assumptions);
+/* For a study that takes over the runs of another. Warns if another version of ksim made them. */
+void ks_study_inherit_notes(KsStudy *study, const KsStudy *earlier);
 /* In an order that does not depend on which run finished first. In the study's arena. */
 KsNoteList ks_study_notes(const KsStudy *study);
 

@@ -115,8 +115,9 @@ class Cluster(unittest.TestCase):
             self.assertEqual(got[part], want[part])
 
     def test_a_snapshot_of_the_first_format_is_still_read(self):
-        self.assertEqual(self.result(HERE / "snapshot-v1/scenario.yaml", *LOSS)["pods"], self.result(LIVE, *LOSS)["pods"])
-        self.assertEqual(self.rolled_out(HERE / "snapshot-v1/scenario.yaml", CHART), [])
+        snapshot = HERE.parent / "formats/snapshot-v1/scenario.yaml"
+        self.assertEqual(self.result(snapshot, *LOSS)["pods"], self.result(LIVE, *LOSS)["pods"])
+        self.assertEqual(self.rolled_out(snapshot, CHART), [])
 
     def test_import_overwrites_nothing(self):
         (self.folder / "scenario.yaml").write_text("mine")

@@ -11,7 +11,7 @@ import time
 import unittest
 
 sys.path.insert(0, os.path.join(os.environ["KS_SOURCE_DIR"], "tests", "support"))
-from command_line import KSIM, SOURCE, CommandTest
+from command_line import KSIM, CommandTest
 
 # Four slots, Poisson arrivals and exponential run times: an M/M/4 queue.
 QUEUE = """duration: 2d
@@ -168,12 +168,6 @@ class Folder(SweepTest):
                                (text.replace('"runs": 5', '"runs": 0'), '"runs"')):
             self.write("out/study.json", changed)
             self.refused([*SWEEP, "--out", "out"], cause)
-
-    def test_a_folder_of_the_first_format_is_still_read(self):
-        # One node, and then two, at $0.50 for an hour. Each holds one of two replicas.
-        self.ksim("merge", SOURCE / "tests/study/format-v1", "--out", "out")
-        self.assertEqual([(row["stuckPods_mean"], row["cost_mean"]) for row in self.rows("out/summary.csv")],
-                         [("1", "0.5"), ("0", "1")])
 
     def test_a_mistake_that_ran_nothing_does_not_claim_the_folder(self):
         self.refused([*SWEEP, "--workload", "jbo", "--out", "out"], '"job"')

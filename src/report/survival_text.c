@@ -72,9 +72,12 @@ static void print_headline(KsOutput *out, const KsSurvival *survival, size_t fat
         [KS_BY_FAILING] = "fails", [KS_BY_TERMINATING] = "is terminated", [KS_BY_DRAINING] = "is drained"};
     const char *noun = ks_losses_of[survival->each];
     KsNumberText all = ks_count_of(survival->losses.count, noun);
+    g_autofree char *which =
+        fatal == survival->losses.count
+            ? g_strdup_printf("%s %s", fatal > 1 ? "any one" : "the only", noun)
+            : g_strdup_printf("%s%s of %s", fatal > 1 ? "any of " : "", ks_count(fatal).text, all.text);
     g_autofree char *answer =
-        fatal ? g_strdup_printf("%s: losing %s%s of %s leaves something stuck", survival->scenario->name,
-                                fatal > 1 ? "any of " : "", ks_count(fatal).text, all.text)
+        fatal ? g_strdup_printf("%s: losing %s leaves something stuck", survival->scenario->name, which)
               : g_strdup_printf("%s: no loss of one %s leaves anything stuck", survival->scenario->name, noun);
     g_autofree char *setting = ks_setting_words(survival->scenario);
     ks_print_headline(out, fatal ? KS_BAD : KS_GOOD, answer, setting);

@@ -1,4 +1,4 @@
-# Defines library_sources, program_sources, support_sources, check_PROGRAMS, script_tests, plot_scripts and data_files.
+# Defines check_PROGRAMS, and the lists of files that have lower-case names below.
 include build-aux/sources.am
 
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir)/tests -I$(builddir) $(DEPS_CFLAGS) $(TEST_DEPS_CFLAGS) \
@@ -13,7 +13,6 @@ ARFLAGS = cr
 noinst_LIBRARIES = libksim.a
 libksim_a_SOURCES = $(library_sources)
 nodist_libksim_a_SOURCES = plot_scripts.c
-CLEANFILES = plot_scripts.c
 
 # The gnuplot scripts go into the program, which then needs no file beside it.
 plot_scripts.c: $(plot_scripts) Makefile
@@ -26,6 +25,21 @@ bin_PROGRAMS = ksim
 ksim_SOURCES = $(program_sources)
 ksim_LDADD = libksim.a $(DEPS_LIBS)
 
+nobase_dist_pkgdata_DATA = $(plot_scripts) $(scenarios)
+nobase_dist_doc_DATA = $(manual)
+
+# The program writes these from its table of commands, so that they cannot go stale.
+man1_MANS = ksim.1
+bashcompletiondir = $(datadir)/bash-completion/completions
+bashcompletion_DATA = completions/ksim
+zshcompletion_DATA = completions/_ksim
+ksim.1: ksim$(EXEEXT)
+	$(AM_V_GEN)./ksim help --man >$@.new && mv $@.new $@
+completions/ksim: ksim$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) completions && ./ksim completion bash >$@.new && mv $@.new $@
+completions/_ksim: ksim$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) completions && ./ksim completion zsh >$@.new && mv $@.new $@
+
 check_LIBRARIES = libsupport.a
 libsupport_a_SOURCES = $(support_sources)
 LDADD = libsupport.a libksim.a $(DEPS_LIBS) $(TEST_DEPS_LIBS)
@@ -33,4 +47,6 @@ TESTS = $(check_PROGRAMS) $(script_tests)
 AM_TESTS_ENVIRONMENT = export KSIM='$(abs_builddir)/ksim' KS_SOURCE_DIR='$(abs_srcdir)' G_SLICE=always-malloc \
 	PYTHONDONTWRITEBYTECODE=1;
 
-EXTRA_DIST = $(script_tests) $(plot_scripts) $(data_files) build-aux/list-sources dev README.md
+CLEANFILES = plot_scripts.c $(man1_MANS) $(bashcompletion_DATA) $(zshcompletion_DATA)
+EXTRA_DIST = $(script_tests) $(data_files) build-aux/list-sources dev .clang-format .clang-tidy \
+	debian/changelog debian/control debian/copyright debian/rules debian/source/format

@@ -22,5 +22,10 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warni
 AS_IF([test "x$enable_werror" = xyes], [WERROR=-Werror])
 AC_SUBST([WERROR])
 
+AC_ARG_WITH([zsh-completion-dir],
+    [AS_HELP_STRING([--with-zsh-completion-dir=DIR], [where zsh's completion goes @<:@DATADIR/zsh/site-functions@:>@])],
+    [], [with_zsh_completion_dir='${datadir}/zsh/site-functions'])
+AC_SUBST([zshcompletiondir], [$with_zsh_completion_dir])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

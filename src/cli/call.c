@@ -11,7 +11,7 @@ typedef struct {
 } Value;
 
 const KsFlag ks_format_flags[] = {
-    {"output", "FORMAT", "table (the default), json or csv", .letter = 'o'},
+    {"output", "table|json|csv", "the format of standard output; the default is table", .letter = 'o'},
     {0},
 };
 

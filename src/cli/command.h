@@ -14,7 +14,8 @@
     X(survive)         \
     X(fix)             \
     X(import)          \
-    X(schema)
+    X(schema)          \
+    X(completion)
 
 typedef struct KsCall KsCall;
 

@@ -21,10 +21,9 @@ static void print_example(KsOutput *out, const KsExample *example)
 
 void ks_help_overview(KsOutput *out)
 {
-    ks_say(out, KS_PLAIN,
-           "ksim simulates Kubernetes scheduling: which pods wait, for how long, why, and what ends it.");
+    ks_say(out, KS_PLAIN, KS_HELP_PURPOSE);
     ks_say_nothing(out);
-    ks_say_labelled(out, KS_BOLD, "Usage:", "ksim COMMAND [ARGUMENT]... [FLAG]...");
+    ks_say_labelled(out, KS_BOLD, "Usage:", KS_HELP_SYNOPSIS);
 
     heading(out, "Commands:");
     g_autoptr(KsGrid) grid = KS_GRID_NEW(term_and_meaning);
@@ -40,31 +39,46 @@ void ks_help_overview(KsOutput *out)
     ks_say_nothing(out);
     ks_say(out, KS_PLAIN,
            "`ksim help COMMAND` gives a command's flags and examples, and `ksim --version` the version.");
-    ks_say(out, KS_PLAIN, "Exit status: 0 done, 1 an `expect` failed, 2 bad usage or input, 3 the system failed.");
+    ks_say(out, KS_PLAIN, "Exit status: " KS_HELP_STATUSES);
+}
+
+char *ks_help_spelling(const KsFlag *flag)
+{
+    char letter[] = {'-', flag->letter, ',', '\0'};
+    return g_strdup_printf("%3s --%s %s", flag->letter ? letter : "", flag->name, flag->value ? flag->value : "");
+}
+
+char *ks_help_meaning(const KsFlag *flag)
+{
+    return g_strconcat(flag->help, flag->repeats ? " (repeatable)" : "", NULL);
 }
 
 static void add_flag(KsGrid *grid, const KsFlag *flag)
 {
-    char letter[] = {'-', flag->letter, ',', '\0'};
-    ks_grid_addf(grid, KS_PLAIN, "%3s --%s %s", flag->letter ? letter : "", flag->name, flag->value ? flag->value : "");
-    ks_grid_addf(grid, KS_PLAIN, "%s%s", flag->help, flag->repeats ? " (repeatable)" : "");
+    g_autofree char *spelling = ks_help_spelling(flag), *meaning = ks_help_meaning(flag);
+    ks_grid_add(grid, KS_PLAIN, spelling);
+    ks_grid_add(grid, KS_PLAIN, meaning);
+}
+
+char *ks_help_usage(const KsCommand *command)
+{
+    GString *usage = g_string_new("ksim");
+    const char *parts[] = {command->name, command->operands, command->usage, command->flags[0] ? "[FLAG]..." : NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (parts[i])
+            g_string_append_printf(usage, " %s", parts[i]);
+    return g_string_free(usage, false);
 }
 
 void ks_help_command(KsOutput *out, const KsCommand *command)
 {
-    g_autoptr(GString) usage = g_string_new(command->name);
-    const char *parts[] = {command->operands, command->usage, command->flags[0] ? "[FLAG]..." : NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        if (parts[i])
-            g_string_append_printf(usage, " %s", parts[i]);
-    ks_say_labelled(out, KS_BOLD, "Usage:", "ksim %s", usage->str);
+    g_autofree char *usage = ks_help_usage(command);
+    ks_say_labelled(out, KS_BOLD, "Usage:", "%s", usage);
     ks_say_nothing(out);
     ks_say(out, KS_PLAIN, "%s", command->description);
     if (g_strcmp0(command->operands, "INPUT...") == 0) {
         ks_say_nothing(out);
-        ks_say(out, KS_PLAIN,
-               "INPUT is at most one scenario, and any number of Kubernetes manifests, `kubectl get -o yaml|json` "
-               "dumps, directories of them, or - for standard input.");
+        ks_say(out, KS_PLAIN, KS_HELP_INPUT);
     }
 
     heading(out, "Flags:");

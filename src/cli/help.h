@@ -1,8 +1,20 @@
-/* --help, made from the table of commands. */
+/* --help, made from the table of commands, and the wording that it shares with the man page. */
 #pragma once
 
 #include "cli/command.h"
 #include "report/output.h"
+
+#define KS_HELP_PURPOSE "ksim simulates Kubernetes scheduling: which pods wait, for how long, why, and what ends it."
+#define KS_HELP_SYNOPSIS "ksim COMMAND [ARGUMENT]... [FLAG]..."
+#define KS_HELP_INPUT                                                                                           \
+    "INPUT is at most one scenario, and any number of Kubernetes manifests, `kubectl get -o yaml|json` dumps, " \
+    "directories of them, or - for standard input."
+#define KS_HELP_STATUSES "0 done, 1 an `expect` failed, 2 bad usage or input, 3 the system failed."
+
+/* The caller frees these. Spellings are padded, so that their long names line up. */
+char *ks_help_usage(const KsCommand *command);
+char *ks_help_spelling(const KsFlag *flag);
+char *ks_help_meaning(const KsFlag *flag);
 
 void ks_help_overview(KsOutput *out);
 void ks_help_command(KsOutput *out, const KsCommand *command);

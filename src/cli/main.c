@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/call.h"
 #include "cli/help.h"
+#include "cli/man_page.h"
 #include "report/prose.h"
 
 #include <signal.h>
@@ -26,6 +27,10 @@ static char *program_as_typed(const char *started_as)
 
 static bool help(KsCall *call, const char *topic, GError **error)
 {
+    if (g_strcmp0(topic, "--man") == 0) {
+        ks_man_page(call->out);
+        return true;
+    }
     if (!topic || *topic == '-' || g_str_equal(topic, "help")) {
         ks_help_overview(call->out);
         return true;

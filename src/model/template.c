@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { SHORTEST_LOG = 8 };
+
 static void free_list(void *list)
 {
     g_ptr_array_unref(list);
@@ -26,6 +28,7 @@ void ks_template_index_clear(KsCluster *cluster)
         g_ptr_array_unref(template->queries);
     KS_EACH_PTR (KsQuery, query, index->all_queries) {
         g_ptr_array_unref(query->templates);
+        g_free(query->log);
         g_clear_pointer(&query->holders, g_array_unref);
         g_clear_pointer(&query->budgets, g_ptr_array_unref);
     }
@@ -240,11 +243,23 @@ KsTemplate *ks_template(KsCluster *cluster, const KsPodSpec *spec)
     return template;
 }
 
+static void lengthen_log(KsQuery *query)
+{
+    size_t old = query->log_length;
+    query->log_length = MAX(2 * old, SHORTEST_LOG);
+    query->log = g_renew(KsQueryChange, query->log, query->log_length);
+    /* Each change now belongs either where it was or `old` places on. */
+    memcpy(query->log + old, query->log, old * sizeof *query->log);
+}
+
 void ks_template_count(KsTemplate *template, uint32_t slot, int step, bool terminating)
 {
     template->placed += (uint32_t)step;
     KS_EACH_PTR (KsQuery, query, template->queries) {
         query->placed += (uint32_t)step;
-        query->log[query->changes++ % KS_QUERY_LOG_LENGTH] = (KsQueryChange){slot, (int16_t)step, terminating};
+        if (query->log_length <= query->placed)
+            lengthen_log(query);
+        *ks_query_change(query, query->changes++) = (KsQueryChange){slot, (int16_t)step, terminating};
+        query->forgotten += query->changes - query->forgotten > query->log_length;
     }
 }

@@ -32,8 +32,6 @@ struct KsTemplate {
     KsQuery **terms;    /* One for each of the spec's affinity terms. */
 };
 
-enum { KS_QUERY_LOG_LENGTH = 32 };
-
 /* A pod began or ceased to count on a node. A pod that begins to terminate leaves and comes back as terminating. */
 typedef struct {
     uint32_t slot;
@@ -54,9 +52,17 @@ struct KsQuery {
     uint32_t placed;
     GArray *holders;    /* KsTermHolders: affinity terms that ask for these pods. NULL if none. */
     GPtrArray *budgets; /* That cover these pods. NULL if none. */
-    uint64_t changes;
-    KsQueryChange log[KS_QUERY_LOG_LENGTH];
+    /* The log has the changes from `forgotten` on. It grows with `placed`, so that it runs out only for a reader who
+     * would be as quick to count the pods again. Its length is a power of two. */
+    uint64_t changes, forgotten;
+    KsQueryChange *log;
+    size_t log_length;
 };
+
+static inline KsQueryChange *ks_query_change(const KsQuery *query, uint64_t index)
+{
+    return &query->log[index & (query->log_length - 1)];
+}
 
 /* The template of an admitted spec, which need not be interned yet. */
 KsTemplate *ks_template(KsCluster *cluster, const KsPodSpec *spec);

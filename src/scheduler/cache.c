@@ -42,12 +42,16 @@ static guint hash_key(const void *data)
 
 static gboolean same_key(const void *a, const void *b)
 {
-    return memcmp(a, b, sizeof(KsShelfKey)) == 0;
+    const KsShelfKey *one = a, *other = b;
+    return one->rule == other->rule && one->key.data == other->key.data && one->key.count == other->key.count &&
+           one->key.more == other->key.more && one->where[0] == other->where[0] && one->where[1] == other->where[1];
 }
 
 void ks_shelf_init(KsShelf *shelf, size_t entry_size, GDestroyNotify free_entry)
 {
-    *shelf = (KsShelf){g_hash_table_new(hash_key, same_key), g_ptr_array_new_with_free_func(free_entry), entry_size, 0};
+    *shelf = (KsShelf){.index = g_hash_table_new(hash_key, same_key),
+                       .entries = g_ptr_array_new_with_free_func(free_entry),
+                       .entry_size = entry_size};
 }
 
 void ks_shelf_clear(KsShelf *shelf)
@@ -73,7 +77,8 @@ static KsShelved *make_room(const KsCache *cache, KsShelf *shelf, size_t limit)
 
 void *ks_shelf_get(KsCache *cache, KsShelf *shelf, const KsShelfKey *key, size_t limit, bool *fresh)
 {
-    KsShelved *entry = g_hash_table_lookup(shelf->index, key);
+    KsShelved **front = &shelf->front[hash_key(key) % KS_SHELF_FRONT];
+    KsShelved *entry = *front && same_key(*front, key) ? *front : g_hash_table_lookup(shelf->index, key);
     *fresh = !entry || cache->disabled;
     if (!entry) {
         entry = make_room(cache, shelf, limit);
@@ -81,6 +86,7 @@ void *ks_shelf_get(KsCache *cache, KsShelf *shelf, const KsShelfKey *key, size_t
         g_hash_table_add(shelf->index, entry);
     }
     entry->used = cache->epoch;
+    *front = entry;
     return entry;
 }
 
@@ -121,7 +127,7 @@ void ks_cache_release(KsCache *cache)
     cache->epoch++;
 }
 
-static size_t entry_limit(const KsCache *cache, size_t blocks)
+size_t ks_shelf_limit(const KsCache *cache, size_t blocks)
 {
     return MIN(blocks / (cache->cluster->table.block_count + 1) + 1, MOST_ENTRIES);
 }
@@ -130,7 +136,7 @@ static KsVerdicts *get_verdicts(KsCache *cache, void (*rule)(void), KsKey key, K
 {
     bool fresh;
     KsVerdicts *verdicts = ks_shelf_get(cache, &cache->verdicts, &(KsShelfKey){.rule = rule, .key = key},
-                                        entry_limit(cache, VERDICT_BLOCKS), &fresh);
+                                        ks_shelf_limit(cache, VERDICT_BLOCKS), &fresh);
     size_t known = fresh ? 0 : verdicts->block_count, needed = cache->cluster->table.block_count;
     if (verdicts->block_count < needed)
         verdicts->blocks = g_renew(VerdictBlock, verdicts->blocks, needed);
@@ -161,7 +167,7 @@ static uint64_t judge(const KsVerdicts *verdicts, size_t first, uint64_t stale)
 {
     KsCache *cache = verdicts->cache;
     KsKey key = verdicts->shelved.key.key;
-    if (!verdicts->node_rule && __builtin_popcountll(stale) > FEW_NODES)
+    if (!verdicts->node_rule && ks_count_bits(stale) > FEW_NODES)
         return verdicts->range_rule(cache, key, first, KS_BLOCK) & stale;
     uint64_t passing = 0;
     KS_EACH_BIT (lane, stale) {
@@ -189,7 +195,7 @@ KsScores *ks_cache_scores(KsCache *cache, KsScoreRule *rule, KsKey key)
 {
     bool fresh;
     KsScores *scores = ks_shelf_get(cache, &cache->scores, &(KsShelfKey){.rule = (void (*)(void))rule, .key = key},
-                                    entry_limit(cache, SCORE_BLOCKS), &fresh);
+                                    ks_shelf_limit(cache, SCORE_BLOCKS), &fresh);
     size_t known = fresh ? 0 : scores->block_count, needed = cache->cluster->table.block_count;
     if (scores->block_count < needed) {
         scores->seen = g_renew(uint64_t, scores->seen, needed);
@@ -212,7 +218,7 @@ const int16_t *ks_scores_of(KsScores *scores, size_t block)
     bool first_time = !scores->seen[block];
     uint64_t stale = ks_block_log_catch_up(log, &scores->seen[block]);
     KsKey key = scores->shelved.key.key;
-    if (first_time || __builtin_popcountll(stale) > FEW_NODES)
+    if (first_time || ks_count_bits(stale) > FEW_NODES)
         scores->rule(scores->cache, key, block * KS_BLOCK, KS_BLOCK, kept);
     else
         KS_EACH_BIT (lane, stale)

@@ -37,11 +37,14 @@ typedef struct {
     uint64_t used;
 } KsShelved;
 
+enum { KS_SHELF_FRONT = 64 };
+
 /* A bounded set of entries. When it is full, the oldest that is not in use gives up its memory to the newcomer. */
 typedef struct {
     GHashTable *index;
     GPtrArray *entries;
     size_t entry_size, hand;
+    KsShelved *front[KS_SHELF_FRONT]; /* By hash, the last to be asked for: the next pod mostly wants the same. */
 } KsShelf;
 
 struct KsCache {
@@ -49,8 +52,8 @@ struct KsCache {
     const KsKernels *kernels;
     bool disabled;
     uint64_t epoch;
-    KsShelf verdicts, scores, large_tallies, small_tallies, domains;
-    GHashTable *topologies;
+    KsShelf verdicts, scores, large_tallies, small_tallies, slot_tallies, domains;
+    GPtrArray *topologies;
 };
 
 typedef struct KsVerdicts KsVerdicts;
@@ -72,4 +75,6 @@ const int16_t *ks_scores_of(KsScores *scores, size_t block);
 /* For tally.c. Sets `*fresh` if the entry was another key's, or is new and zeroed. */
 void ks_shelf_init(KsShelf *shelf, size_t entry_size, GDestroyNotify free_entry);
 void ks_shelf_clear(KsShelf *shelf);
+/* How many entries, each with something for every block of the table, come to about that many blocks. */
+size_t ks_shelf_limit(const KsCache *cache, size_t blocks);
 void *ks_shelf_get(KsCache *cache, KsShelf *shelf, const KsShelfKey *key, size_t limit, bool *fresh);

@@ -37,7 +37,7 @@ static uint32_t diagnose(KsCycle *cycle, uint64_t *nodes, GString *message)
     for (size_t block = 0; block < table->block_count; block++) {
         if (!cycle->narrowed || cycle->rejected)
             nodes[block] = table->blocks[block].present;
-        left_out -= (size_t)__builtin_popcountll(nodes[block]);
+        left_out -= ks_count_bits(nodes[block]);
         reasons.refusals.unresolvable = 0;
         ks_cycle_filter_with_nominees(cycle, block, nodes[block], &reasons.refusals);
         nodes[block] &= ~reasons.refusals.unresolvable;

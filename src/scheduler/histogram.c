@@ -25,7 +25,7 @@ static void take(KsRefusals *refusals, KsReason reason, uint64_t nodes)
 {
     KsHistogram *histogram = (KsHistogram *)refusals;
     histogram->plugins |= KS_BIT(refusals->plugin);
-    ks_histogram_add(histogram, reason, (size_t)__builtin_popcountll(nodes));
+    ks_histogram_add(histogram, reason, ks_count_bits(nodes));
 }
 
 void ks_histogram_init(KsHistogram *histogram)

@@ -11,6 +11,9 @@
 
 enum { HALF = KS_BLOCK / 2 };
 
+/* For loops so short, once vectorised, that counting their turns would be a good part of the work. */
+#define UNROLLED _Pragma("GCC unroll 8")
+
 #define FOUR_BITS(from) 1U << (from), 2U << (from), 4U << (from), 8U << (from)
 static const uint32_t bits[HALF] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
                                     FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
@@ -62,6 +65,7 @@ KERNEL void gather(const int32_t *counts, const int32_t *domains, int32_t *restr
 KERNEL uint64_t at_most(const int32_t *values, int32_t limit)
 {
     uint32_t lower = 0, upper = 0;
+    UNROLLED
     for (size_t i = 0; i < HALF; i++) {
         lower |= bits[i] & -(uint32_t)(values[i] <= limit);
         upper |= bits[i] & -(uint32_t)(values[HALF + i] <= limit);
@@ -85,38 +89,42 @@ KERNEL void widen(const int32_t *values, uint64_t nodes, KsRange *range)
     *range = (KsRange){low, high};
 }
 
-KERNEL void add_linear(const int32_t *values, uint64_t nodes, double factor, double offset, double *restrict sums)
+KERNEL int32_t highest(const int32_t *values, uint64_t nodes)
 {
-    for (size_t half = 0; half < KS_BLOCK; half += HALF, nodes >>= HALF)
-        for (size_t i = 0; i < HALF; i++) {
-            int32_t in = LANE_MASK(nodes, i);
-            sums[half + i] += (values[half + i] & in) * factor + (1 & in) * offset;
-        }
+    int32_t high = 0;
+    UNROLLED
+    for (size_t i = 0; i < HALF; i++) {
+        int32_t lower = values[i] & LANE_MASK(nodes, i), upper = values[HALF + i] & LANE_MASK(nodes >> HALF, i);
+        int32_t larger = MAX(lower, upper);
+        high = MAX(high, larger);
+    }
+    return high;
 }
 
-KERNEL void round_sums(const double *sums, int32_t *restrict values)
+KERNEL void add_on(uint64_t nodes, int32_t amount, int32_t *restrict values)
 {
-    for (size_t i = 0; i < KS_BLOCK; i++)
-        values[i] = (int32_t)(sums[i] + 0.5);
+    UNROLLED
+    for (size_t i = 0; i < HALF; i++) {
+        values[i] += amount & LANE_MASK(nodes, i);
+        values[HALF + i] += amount & LANE_MASK(nodes >> HALF, i);
+    }
 }
 
-KERNEL void percent(const int32_t *values, uint64_t nodes, int32_t sign, int32_t offset, int32_t divisor,
-                    int16_t *restrict scores)
+KERNEL void percent(const int32_t *values, uint64_t nodes, int32_t whole, int16_t *restrict scores)
 {
     for (size_t half = 0; half < KS_BLOCK; half += HALF, nodes >>= HALF)
-        for (size_t i = 0; i < HALF; i++) {
-            int32_t part = (offset + sign * values[half + i]) & LANE_MASK(nodes, i);
-            scores[half + i] = (int16_t)(int32_t)(100.0 * part / divisor);
-        }
+        for (size_t i = 0; i < HALF; i++)
+            scores[half + i] = (int16_t)(int32_t)(100.0 * (values[half + i] & LANE_MASK(nodes, i)) / whole);
 }
 
 KERNEL void add_weighted(const int16_t *scores, int32_t weight, int32_t *restrict totals)
 {
+    UNROLLED
     for (size_t i = 0; i < KS_BLOCK; i++)
         totals[i] += weight * scores[i];
 }
 
-#define ALL_KERNELS                                                                                               \
-    {                                                                                                             \
-        has_room, add_share, mean, balance, gather, at_most, widen, add_linear, round_sums, percent, add_weighted \
+#define ALL_KERNELS                                                                                        \
+    {                                                                                                      \
+        has_room, add_share, mean, balance, gather, at_most, widen, highest, add_on, percent, add_weighted \
     }

@@ -28,15 +28,24 @@ typedef struct {
     uint64_t (*at_most)(const int32_t *values, int32_t limit);
     /* Widens the range to hold the values of `nodes`. */
     void (*widen)(const int32_t *values, uint64_t nodes, KsRange *range);
-    /* Adds value * factor + offset on `nodes`. */
-    void (*add_linear)(const int32_t *values, uint64_t nodes, double factor, double offset, double *sums);
-    void (*round)(const double *sums, int32_t *values);
-    /* 100 * (offset + sign * value) / divisor, truncated, on `nodes`; 0 elsewhere. */
-    void (*percent)(const int32_t *values, uint64_t nodes, int32_t sign, int32_t offset, int32_t divisor,
-                    int16_t *scores);
+    /* The highest value of `nodes`, or 0 if that is higher. */
+    int32_t (*highest)(const int32_t *values, uint64_t nodes);
+    void (*add_on)(uint64_t nodes, int32_t amount, int32_t *values);
+    /* 100 * value / whole, truncated, on `nodes`; 0 elsewhere. */
+    void (*percent)(const int32_t *values, uint64_t nodes, int32_t whole, int16_t *scores);
     void (*add_weighted)(const int16_t *scores, int32_t weight, int32_t *totals);
 } KsKernels;
 
 extern const KsKernels ks_baseline_kernels;
 /* The widest that this processor runs. */
 const KsKernels *ks_best_kernels(void);
+
+/* Unless every processor of the target has the instruction, __builtin_popcountll() is a call into a library.
+ * Compilers know this form, and still use the instruction where they may. */
+static inline uint32_t ks_count_bits(uint64_t word)
+{
+    word -= word >> 1 & UINT64_C(0x5555555555555555);
+    word = (word & UINT64_C(0x3333333333333333)) + (word >> 2 & UINT64_C(0x3333333333333333));
+    word = (word + (word >> 4)) & UINT64_C(0x0f0f0f0f0f0f0f0f);
+    return (uint32_t)(word * UINT64_C(0x0101010101010101) >> 56);
+}

@@ -132,7 +132,7 @@ static void consider(Hunt *hunt)
 
 static void rule_out(Hunt *hunt, size_t block, uint64_t nodes, KsReasonKind kind)
 {
-    ks_histogram_add(hunt->reasons, (KsReason){.kind = kind}, (size_t)__builtin_popcountll(nodes));
+    ks_histogram_add(hunt->reasons, (KsReason){.kind = kind}, ks_count_bits(nodes));
     if (hunt->verdicts)
         KS_EACH_BIT (lane, nodes)
             hunt->verdicts[block * KS_BLOCK + lane].preemption =
@@ -206,7 +206,7 @@ KsNode *ks_preemption_choose(KsCycle *cycle, const uint64_t *resolvable, GPtrArr
     Hunt hunt = {cycle, reasons, verdicts, lifted, within_budget, spent, .tried.victims = tried, .best.victims = best};
     size_t blocks = cycle->table->block_count, nodes = 0;
     for (size_t block = 0; block < blocks; block++)
-        nodes += (size_t)__builtin_popcountll(resolvable[block]);
+        nodes += ks_count_bits(resolvable[block]);
     hunt.wanted = MAX(nodes * (size_t)cycle->profile->min_candidate_percentage / 100,
                       (size_t)MAX(cycle->profile->min_candidates, 1));
     /* Not modulo the number of blocks, which trials may have raised. */

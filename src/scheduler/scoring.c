@@ -7,6 +7,7 @@
 void ks_scoring_clear(KsScoring *scoring)
 {
     g_free(scoring->raw);
+    g_free(scoring->peers);
     g_free(scoring->totals);
 }
 
@@ -24,6 +25,14 @@ void ks_scoring_give(KsScoring *scoring, size_t set, const int16_t scores[KS_BLO
     if (scoring->verdicts)
         KS_EACH_BIT (lane, scoring->sets.items[set].nodes)
             record(scoring, set, lane, scores[lane]);
+}
+
+void ks_scoring_give_peers(KsScoring *scoring, KsPeers peers, int16_t score)
+{
+    scoring->kernels->add_on(peers.nodes, scoring->weight * score, scoring->totals[peers.set]);
+    if (scoring->verdicts)
+        KS_EACH_BIT (lane, peers.nodes)
+            record(scoring, peers.set, lane, score);
 }
 
 /* The same score for all changes no choice, so it is only recorded. */
@@ -45,17 +54,12 @@ void ks_scoring_zero_raw(KsScoring *scoring)
     memset(scoring->raw, 0, scoring->sets.count * sizeof *scoring->raw);
 }
 
-static KsRange range_of(const KsScoring *scoring, KsBlockValues *values)
+KsRange ks_scoring_raw_range(const KsScoring *scoring)
 {
     KsRange range = {INT32_MAX, INT32_MIN};
     for (size_t set = 0; set < scoring->sets.count; set++)
-        scoring->kernels->widen(values[set], scoring->sets.items[set].nodes, &range);
+        scoring->kernels->widen(scoring->raw[set], scoring->sets.items[set].nodes, &range);
     return range;
-}
-
-KsRange ks_scoring_raw_range(const KsScoring *scoring)
-{
-    return range_of(scoring, scoring->raw);
 }
 
 void ks_scoring_give_normalised(KsScoring *scoring, bool reversed)
@@ -63,7 +67,7 @@ void ks_scoring_give_normalised(KsScoring *scoring, bool reversed)
     int32_t highest = MAX(ks_scoring_raw_range(scoring).high, 1);
     for (size_t set = 0; set < scoring->sets.count; set++) {
         int16_t scores[KS_BLOCK];
-        scoring->kernels->percent(scoring->raw[set], scoring->sets.items[set].nodes, 1, 0, highest, scores);
+        scoring->kernels->percent(scoring->raw[set], scoring->sets.items[set].nodes, highest, scores);
         for (size_t lane = 0; reversed && lane < KS_BLOCK; lane++)
             scores[lane] = (int16_t)(100 - scores[lane]);
         ks_scoring_give(scoring, set, scores);
@@ -72,29 +76,37 @@ void ks_scoring_give_normalised(KsScoring *scoring, bool reversed)
 
 static KsNode *pick_best(const KsScoring *scoring, KsCycle *cycle, KsStream *ties)
 {
-    int32_t best = range_of(scoring, scoring->totals).high;
-    uint64_t *tied = ks_cycle_alloc(cycle, scoring->sets.count * sizeof *tied);
+    KsPeers *tied = scoring->peers, *end = tied;
+    int32_t best = 0;
+    for (uint32_t set = 0; set < scoring->sets.count; set++) {
+        uint64_t nodes = scoring->sets.items[set].nodes;
+        int32_t highest = scoring->kernels->highest(scoring->totals[set], nodes);
+        if (highest > best)
+            end = tied;
+        if (highest >= best)
+            *end++ = (KsPeers){nodes, set, best = highest};
+    }
     uint32_t count = 0;
-    for (size_t set = 0; set < scoring->sets.count; set++) {
-        tied[set] = scoring->sets.items[set].nodes & ~scoring->kernels->at_most(scoring->totals[set], best - 1);
-        count += (uint32_t)__builtin_popcountll(tied[set]);
+    for (KsPeers *peers = tied; peers < end; peers++) {
+        peers->nodes &= ~scoring->kernels->at_most(scoring->totals[peers->set], best - 1);
+        count += ks_count_bits(peers->nodes);
     }
     uint32_t chosen = ties ? ks_stream_below(ties, count) : 0;
-    size_t set = 0;
-    for (; chosen >= (uint32_t)__builtin_popcountll(tied[set]); set++)
-        chosen -= (uint32_t)__builtin_popcountll(tied[set]);
+    for (; chosen >= ks_count_bits(tied->nodes); tied++)
+        chosen -= ks_count_bits(tied->nodes);
     for (; chosen; chosen--)
-        tied[set] &= tied[set] - 1;
-    return ks_cycle_node(cycle, scoring->sets.items[set].block, (size_t)__builtin_ctzll(tied[set]));
+        tied->nodes &= tied->nodes - 1;
+    return ks_cycle_node(cycle, scoring->sets.items[tied->set].block, (size_t)__builtin_ctzll(tied->nodes));
 }
 
 KsNode *ks_scoring_choose(KsScoring *scoring, KsCycle *cycle, KsNodeSets sets, KsStream *ties, KsNodeVerdict *verdicts)
 {
-    if (sets.count == 1 && __builtin_popcountll(sets.items[0].nodes) == 1)
+    if (sets.count == 1 && ks_count_bits(sets.items[0].nodes) == 1)
         return ks_cycle_node(cycle, sets.items[0].block, (size_t)__builtin_ctzll(sets.items[0].nodes));
     if (scoring->capacity < sets.count) {
         scoring->capacity = sets.count * 2;
         scoring->raw = g_renew(KsBlockValues, scoring->raw, scoring->capacity);
+        scoring->peers = g_renew(KsPeers, scoring->peers, scoring->capacity * KS_BLOCK);
         scoring->totals = g_renew(KsBlockValues, scoring->totals, scoring->capacity);
     }
     scoring->sets = sets;

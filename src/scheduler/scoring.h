@@ -6,10 +6,19 @@
 
 typedef int32_t KsBlockValues[KS_BLOCK];
 
+/* Nodes of one set that have the same raw score. */
+typedef struct {
+    uint64_t nodes;
+    uint32_t set;
+    int32_t raw;
+} KsPeers;
+
 typedef struct {
     KsNodeSets sets; /* The nodes to score. Rows below go with these. */
     const KsKernels *kernels;
-    KsBlockValues *raw; /* For a plugin's own use. */
+    /* For a plugin's own use. Each has room for every node. */
+    KsBlockValues *raw;
+    KsPeers *peers;
 
     /* The rest is for scoring.c alone. */
     KsBlockValues *totals;
@@ -25,6 +34,7 @@ KsNode *ks_scoring_choose(KsScoring *scoring, KsCycle *cycle, KsNodeSets sets, K
 
 /* For plugins. Scores run from 0 to 100. */
 void ks_scoring_give(KsScoring *scoring, size_t set, const int16_t scores[KS_BLOCK]);
+void ks_scoring_give_peers(KsScoring *scoring, KsPeers peers, int16_t score);
 void ks_scoring_give_all(KsScoring *scoring, int16_t score);
 void ks_scoring_give_cached(KsScoring *scoring, KsScores *scores);
 void ks_scoring_zero_raw(KsScoring *scoring);

@@ -40,7 +40,7 @@ static KsSearchBlock *whole_block(KsSearch *search, KsCycle *cycle, size_t block
 
 static void keep(KsSearch *search, KsSearchBlock *state, uint64_t nodes)
 {
-    search->found_count += (size_t)__builtin_popcountll(state->feasible & nodes & ~state->kept);
+    search->found_count += ks_count_bits(state->feasible & nodes & ~state->kept);
     state->examined |= nodes;
     state->kept |= state->feasible & nodes;
 }
@@ -68,7 +68,7 @@ static bool search_all(KsSearch *search, KsCycle *cycle, size_t sought)
 {
     size_t feasible = 0;
     for (size_t block = 0; block < cycle->table->block_count && feasible <= sought; block++)
-        feasible += (size_t)__builtin_popcountll(whole_block(search, cycle, block)->feasible);
+        feasible += ks_count_bits(whole_block(search, cycle, block)->feasible);
     for (size_t block = 0; block < cycle->table->block_count && feasible <= sought; block++)
         keep(search, &search->blocks[block], cycle->table->blocks[block].present);
     return feasible <= sought;
@@ -103,7 +103,7 @@ static size_t search_in_order(KsSearch *search, KsCycle *cycle, size_t start, si
             if (extra) {
                 nodes &= (extra & -extra) - 1;
                 keep(search, state, nodes);
-                return processed + (size_t)__builtin_popcountll(nodes);
+                return processed + ks_count_bits(nodes);
             }
         }
         keep(search, state, nodes);

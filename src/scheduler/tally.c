@@ -4,6 +4,7 @@
 
 /* A label such as the zone has so few domains that a set of nodes for each beats looking at every node. */
 enum { FEW_DOMAINS = 8, MOST_LARGE_TALLIES = 256, MOST_SMALL_TALLIES = 8192, MOST_DOMAIN_LISTS = 64 };
+enum { SLOT_TALLY_BLOCKS = 1 << 20 };
 
 typedef struct {
     uint64_t seen, labelled;
@@ -11,13 +12,20 @@ typedef struct {
     int32_t domains[KS_BLOCK]; /* Domain 0 is that of nodes without the label. */
 } TopologyBlock;
 
+typedef struct {
+    uint64_t met; /* The last count that met it. */
+    size_t nodes;
+} Domain;
+
 struct KsTopology {
     KsSym key;
     GHashTable *ids;
     size_t domain_count, block_count;
     TopologyBlock *blocks;
     uint64_t node_changes;
-    GArray *met; /* By domain: the last count that met it. */
+    GArray *domains;
+    size_t sharing;    /* Labelled nodes, less one for each domain that has any. */
+    bool one_per_node; /* As with the hostname, as a rule. Then pods can be counted by slot. */
     uint64_t counting;
 };
 
@@ -30,8 +38,9 @@ struct KsTally {
     KsTerminating terminating;
     uint64_t seen, node_edits, relabellings, node_removals;
     int64_t total;
-    int32_t *counts; /* By domain, or by slot where each node is its own. */
+    int32_t *counts; /* By domain, if the topology has a key. */
     size_t size, capacity;
+    KsSlotCounts by_slot; /* If not. */
 };
 
 typedef struct {
@@ -44,7 +53,7 @@ static void free_topology(void *data)
 {
     KsTopology *topology = data;
     g_hash_table_unref(topology->ids);
-    g_array_unref(topology->met);
+    g_array_unref(topology->domains);
     g_free(topology->blocks);
     g_free(topology);
 }
@@ -52,6 +61,7 @@ static void free_topology(void *data)
 static void free_tally(void *tally)
 {
     g_free(((KsTally *)tally)->counts);
+    ks_slot_counts_clear(&((KsTally *)tally)->by_slot);
     g_free(tally);
 }
 
@@ -63,17 +73,19 @@ static void free_domain_list(void *list)
 
 void ks_tallies_init(KsCache *cache)
 {
-    cache->topologies = g_hash_table_new_full(NULL, NULL, NULL, free_topology);
+    cache->topologies = g_ptr_array_new_with_free_func(free_topology);
     ks_shelf_init(&cache->large_tallies, sizeof(KsTally), free_tally);
     ks_shelf_init(&cache->small_tallies, sizeof(KsTally), free_tally);
+    ks_shelf_init(&cache->slot_tallies, sizeof(KsTally), free_tally);
     ks_shelf_init(&cache->domains, sizeof(DomainList), free_domain_list);
 }
 
 void ks_tallies_clear(KsCache *cache)
 {
-    g_hash_table_unref(cache->topologies);
+    g_ptr_array_unref(cache->topologies);
     ks_shelf_clear(&cache->large_tallies);
     ks_shelf_clear(&cache->small_tallies);
+    ks_shelf_clear(&cache->slot_tallies);
     ks_shelf_clear(&cache->domains);
 }
 
@@ -91,6 +103,7 @@ static int32_t domain_of(KsTopology *topology, const KsNode *node)
     if (!id) {
         id = GSIZE_TO_POINTER(topology->domain_count++);
         g_hash_table_insert(topology->ids, (void *)value, id);
+        g_array_set_size(topology->domains, topology->domain_count);
     }
     return GPOINTER_TO_INT(id);
 }
@@ -102,6 +115,10 @@ static void relabel(KsTopology *topology, TopologyBlock *block, size_t lane, con
         block->members[old] &= ~KS_BIT(lane);
     if (domain < FEW_DOMAINS)
         block->members[domain] |= KS_BIT(lane);
+    if (old)
+        topology->sharing -= --g_array_index(topology->domains, Domain, old).nodes > 0;
+    if (domain)
+        topology->sharing += g_array_index(topology->domains, Domain, domain).nodes++ > 0;
     block->domains[lane] = domain;
     block->labelled = domain ? block->labelled | KS_BIT(lane) : block->labelled & ~KS_BIT(lane);
 }
@@ -113,26 +130,34 @@ static void catch_up_topology(KsTopology *topology, const KsNodeTable *table)
         for (; topology->block_count < table->block_count; topology->block_count++)
             topology->blocks[topology->block_count] = (TopologyBlock){0};
     }
+    uint64_t unlabelled = 0;
     for (size_t i = 0; i < table->block_count; i++) {
         TopologyBlock *block = &topology->blocks[i];
         KS_EACH_BIT (lane, ks_block_log_catch_up(&table->blocks[i].node_log, &block->seen))
             relabel(topology, block, lane, table->nodes[i * KS_BLOCK + lane]);
+        unlabelled |= table->blocks[i].taken & ~block->labelled;
     }
-    g_array_set_size(topology->met, topology->domain_count);
+    topology->one_per_node = !unlabelled && !topology->sharing;
     topology->node_changes = table->node_changes;
+}
+
+static KsTopology *find_topology(KsCache *cache, KsSym key)
+{
+    KS_EACH_PTR (KsTopology, topology, cache->topologies)
+        if (topology->key == key)
+            return topology;
+    KsTopology *topology = g_new(KsTopology, 1);
+    *topology = (KsTopology){.key = key,
+                             .ids = g_hash_table_new(NULL, NULL),
+                             .domain_count = 1,
+                             .domains = g_array_set_size(g_array_new(false, true, sizeof(Domain)), 1)};
+    g_ptr_array_add(cache->topologies, topology);
+    return topology;
 }
 
 KsTopology *ks_topology(KsCache *cache, KsSym key)
 {
-    KsTopology *topology = g_hash_table_lookup(cache->topologies, key);
-    if (!topology) {
-        topology = g_new(KsTopology, 1);
-        *topology = (KsTopology){.key = key,
-                                 .ids = g_hash_table_new(NULL, NULL),
-                                 .domain_count = 1,
-                                 .met = g_array_new(false, true, sizeof(uint64_t))};
-        g_hash_table_insert(cache->topologies, (void *)key, topology);
-    }
+    KsTopology *topology = find_topology(cache, key);
     if (key && topology->node_changes != cache->cluster->table.node_changes)
         catch_up_topology(topology, &cache->cluster->table);
     return topology;
@@ -150,7 +175,7 @@ void ks_topology_begin_count(KsTopology *topology)
 
 static bool meet(KsTopology *topology, int32_t domain, GArray *list)
 {
-    uint64_t *met = &g_array_index(topology->met, uint64_t, domain);
+    uint64_t *met = &g_array_index(topology->domains, Domain, domain).met;
     if (*met == topology->counting)
         return false;
     *met = topology->counting;
@@ -174,30 +199,24 @@ static size_t meet_all(KsTopology *topology, size_t block, uint64_t nodes, GArra
 
 size_t ks_topology_count(KsTopology *topology, size_t block, uint64_t nodes)
 {
-    return topology->key ? meet_all(topology, block, nodes, NULL) : (size_t)__builtin_popcountll(nodes);
+    return topology->key ? meet_all(topology, block, nodes, NULL) : ks_count_bits(nodes);
 }
 
 static void count_pod(KsTally *tally, KsQueryChange change)
 {
     const KsCluster *cluster = tally->cache->cluster;
     const KsTopology *topology = tally->topology;
-    size_t domain =
-        topology->key ? (size_t)topology->blocks[change.slot / KS_BLOCK].domains[change.slot % KS_BLOCK] : change.slot;
+    int32_t domain = topology->key ? topology->blocks[change.slot / KS_BLOCK].domains[change.slot % KS_BLOCK] : 0;
     if ((topology->key && !domain) || (change.terminating && tally->terminating == KS_SKIP_TERMINATING))
         return;
     if (tally->nodes.rule &&
         !tally->nodes.rule(cluster, (KsKey){.data = tally->nodes.data}, cluster->table.nodes[change.slot]))
         return;
-    tally->counts[domain] += change.step;
+    if (topology->key)
+        tally->counts[domain] += change.step;
+    else
+        ks_slot_counts_add(&tally->by_slot, change.slot, change.step);
     tally->total += change.step;
-}
-
-static void recount(KsTally *tally)
-{
-    KS_EACH_PTR (KsTemplate, template, tally->query->templates)
-        for (const KsPod *pod = template->placed ? template->pods : NULL; pod; pod = pod->next_of_template)
-            if (pod->counts)
-                count_pod(tally, (KsQueryChange){pod->node->slot, 1, pod->terminating != KS_NEVER});
 }
 
 static void resize(KsTally *tally, size_t size)
@@ -211,44 +230,69 @@ static void resize(KsTally *tally, size_t size)
     tally->size = size;
 }
 
-/* The log names slots, so it can be replayed only while each still has the node that it had. */
-static bool can_catch_up(const KsTally *tally, const KsNodeTable *table, uint64_t changes)
+static void recount(KsTally *tally)
 {
-    bool reads_nodes = tally->topology->key || tally->nodes.rule;
-    return changes - tally->seen <= KS_QUERY_LOG_LENGTH && tally->relabellings == table->relabellings &&
+    size_t blocks = tally->cache->cluster->table.block_count;
+    tally->total = 0;
+    tally->size = 0;
+    resize(tally, tally->topology->domain_count);
+    ks_slot_counts_reset(&tally->by_slot, blocks + blocks / 8 + 1);
+    if (!tally->query)
+        return;
+    tally->seen = tally->query->changes;
+    KS_EACH_PTR (KsTemplate, template, tally->query->templates)
+        for (const KsPod *pod = template->placed ? template->pods : NULL; pod; pod = pod->next_of_template)
+            if (pod->counts)
+                count_pod(tally, (KsQueryChange){pod->node->slot, 1, pod->terminating != KS_NEVER});
+}
+
+/* The log names slots, so it can be replayed only while each still has the node that it had. */
+static bool can_catch_up(const KsTally *tally, const KsNodeTable *table)
+{
+    const KsQuery *query = tally->query;
+    if (!tally->topology->key && tally->by_slot.block_count < table->block_count)
+        return false;
+    if (!query)
+        return true;
+    if (tally->seen < query->forgotten)
+        return false;
+    if (!tally->topology->key && !tally->nodes.rule)
+        return true;
+    return tally->relabellings == table->relabellings &&
            (!tally->nodes.rule || tally->node_edits == table->node_edits) &&
-           (!reads_nodes || changes == tally->seen || tally->node_removals == table->node_removals);
+           (tally->seen == query->changes || tally->node_removals == table->node_removals);
+}
+
+static KsTally *shelved_tally(KsCache *cache, const KsTopology *topology, const KsShelfKey *key, bool *fresh)
+{
+    if (!topology->key)
+        return ks_shelf_get(cache, &cache->slot_tallies, key, ks_shelf_limit(cache, SLOT_TALLY_BLOCKS), fresh);
+    return has_few_domains(topology) ? ks_shelf_get(cache, &cache->small_tallies, key, MOST_SMALL_TALLIES, fresh)
+                                     : ks_shelf_get(cache, &cache->large_tallies, key, MOST_LARGE_TALLIES, fresh);
 }
 
 KsTally *ks_tally(KsCache *cache, const KsQuery *query, KsTopology *topology, KsCountedNodes nodes,
                   KsTerminating terminating)
 {
     const KsNodeTable *table = &cache->cluster->table;
+    if (topology->one_per_node && !nodes.rule && !cache->disabled)
+        topology = ks_topology(cache, NULL);
     KsShelfKey key = {(void (*)(void))nodes.rule, {nodes.data, terminating, NULL}, {query, topology}};
     bool fresh;
-    KsTally *tally = has_few_domains(topology)
-                         ? ks_shelf_get(cache, &cache->small_tallies, &key, MOST_SMALL_TALLIES, &fresh)
-                         : ks_shelf_get(cache, &cache->large_tallies, &key, MOST_LARGE_TALLIES, &fresh);
-    uint64_t changes = query ? query->changes : 0;
-    fresh = fresh || !can_catch_up(tally, table, changes);
-    if (fresh)
-        *tally = (KsTally){tally->shelved,
-                           cache,
-                           query,
-                           topology,
-                           nodes,
-                           terminating,
-                           changes,
-                           .counts = tally->counts,
-                           .capacity = tally->capacity};
+    KsTally *tally = shelved_tally(cache, topology, &key, &fresh);
+    tally->cache = cache;
+    tally->query = query;
+    tally->topology = topology;
+    tally->nodes = nodes;
+    tally->terminating = terminating;
+    if (fresh || !can_catch_up(tally, table))
+        recount(tally);
     tally->node_edits = table->node_edits;
     tally->relabellings = table->relabellings;
     tally->node_removals = table->node_removals;
-    resize(tally, topology->key ? topology->domain_count : table->block_count * KS_BLOCK);
-    if (query && fresh)
-        recount(tally);
-    for (; query && tally->seen < changes; tally->seen++)
-        count_pod(tally, query->log[tally->seen % KS_QUERY_LOG_LENGTH]);
+    resize(tally, topology->domain_count);
+    for (; query && tally->seen < query->changes; tally->seen++)
+        count_pod(tally, *ks_query_change(query, tally->seen));
     return tally;
 }
 
@@ -257,12 +301,47 @@ int64_t ks_tally_total(const KsTally *tally)
     return tally->total;
 }
 
-const int32_t *ks_tally_counts(const KsTally *tally, size_t block, int32_t buffer[KS_BLOCK])
+static size_t levels_by_slot(const KsTally *tally, size_t block, uint64_t nodes, KsLevel *levels)
+{
+    size_t count = 0;
+    for (; nodes; nodes &= ~levels[count++].nodes)
+        levels[count] = ks_slot_counts_lowest(&tally->by_slot, block, nodes);
+    return count;
+}
+
+static size_t levels_of_few_domains(const KsTally *tally, size_t block, uint64_t nodes, KsLevel *levels)
+{
+    const uint64_t *members = tally->topology->blocks[block].members;
+    size_t count = 0;
+    for (size_t domain = 0; domain < tally->topology->domain_count; domain++) {
+        KsLevel level = {members[domain] & nodes, tally->counts[domain]};
+        if (level.nodes && count && levels[count - 1].count == level.count)
+            levels[count - 1].nodes |= level.nodes;
+        else if (level.nodes)
+            levels[count++] = level;
+    }
+    return count;
+}
+
+static size_t levels_of_many_domains(const KsTally *tally, size_t block, uint64_t nodes, KsLevel *levels)
+{
+    const KsKernels *kernels = tally->cache->kernels;
+    int32_t counts[KS_BLOCK];
+    kernels->gather(tally->counts, tally->topology->blocks[block].domains, counts);
+    size_t count = 0;
+    for (; nodes; nodes &= ~levels[count++].nodes) {
+        int32_t highest = kernels->highest(counts, nodes);
+        levels[count] = (KsLevel){nodes & ~kernels->at_most(counts, highest - 1), highest};
+    }
+    return count;
+}
+
+size_t ks_tally_levels(const KsTally *tally, size_t block, uint64_t nodes, KsLevel levels[KS_BLOCK])
 {
     if (!tally->topology->key)
-        return tally->counts + block * KS_BLOCK;
-    tally->cache->kernels->gather(tally->counts, tally->topology->blocks[block].domains, buffer);
-    return buffer;
+        return levels_by_slot(tally, block, nodes, levels);
+    return (has_few_domains(tally->topology) ? levels_of_few_domains : levels_of_many_domains)(tally, block, nodes,
+                                                                                               levels);
 }
 
 uint64_t ks_tally_at_most(const KsTally *tally, size_t block, int32_t limit)
@@ -270,9 +349,12 @@ uint64_t ks_tally_at_most(const KsTally *tally, size_t block, int32_t limit)
     const KsTopology *topology = tally->topology;
     if (limit >= tally->total)
         return UINT64_MAX;
+    if (!topology->key)
+        return ks_slot_counts_at_most(&tally->by_slot, block, limit);
     if (!has_few_domains(topology)) {
-        int32_t buffer[KS_BLOCK];
-        return tally->cache->kernels->at_most(ks_tally_counts(tally, block, buffer), limit);
+        int32_t counts[KS_BLOCK];
+        tally->cache->kernels->gather(tally->counts, topology->blocks[block].domains, counts);
+        return tally->cache->kernels->at_most(counts, limit);
     }
     uint64_t nodes = 0;
     for (size_t domain = 0; domain < topology->domain_count; domain++)
@@ -301,8 +383,23 @@ static const GArray *counted_domains(const KsTally *tally)
     return list->domains;
 }
 
+static int32_t lowest_by_slot(const KsTally *tally, const KsNodeTable *table)
+{
+    int32_t lowest = (size_t)tally->total < table->count ? 0 : (int32_t)tally->total;
+    for (size_t block = 0; block < table->block_count && lowest; block++)
+        if (table->blocks[block].present) {
+            KsLevel level = ks_slot_counts_lowest(&tally->by_slot, block, table->blocks[block].present);
+            lowest = MIN(lowest, level.count);
+        }
+    return lowest;
+}
+
 int32_t ks_tally_lowest(const KsTally *tally, size_t *domain_count)
 {
+    if (!tally->topology->key) {
+        *domain_count = tally->cache->cluster->table.count;
+        return lowest_by_slot(tally, &tally->cache->cluster->table);
+    }
     const GArray *domains = counted_domains(tally);
     *domain_count = domains->len;
     if (tally->total < domains->len)

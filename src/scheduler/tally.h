@@ -3,6 +3,7 @@
 #pragma once
 
 #include "scheduler/cache.h"
+#include "scheduler/slot_counts.h"
 
 typedef struct KsTopology KsTopology;
 typedef struct KsTally KsTally;
@@ -29,8 +30,9 @@ size_t ks_topology_count(KsTopology *topology, size_t block, uint64_t nodes);
 KsTally *ks_tally(KsCache *cache, const KsQuery *query, KsTopology *topology, KsCountedNodes nodes,
                   KsTerminating terminating);
 int64_t ks_tally_total(const KsTally *tally);
-/* For each of the block's nodes, the count in its domain; 0 for one without the label. May use `buffer`. */
-const int32_t *ks_tally_counts(const KsTally *tally, size_t block, int32_t buffer[KS_BLOCK]);
+/* Sorts the block's `nodes` by the count in their domain, which is 0 for one without the label. Returns how many levels
+ * it wrote. None is empty, and two may have the same count. */
+size_t ks_tally_levels(const KsTally *tally, size_t block, uint64_t nodes, KsLevel levels[KS_BLOCK]);
 /* The block's nodes whose count is no more than the limit. */
 uint64_t ks_tally_at_most(const KsTally *tally, size_t block, int32_t limit);
 /* The lowest count among the domains of the nodes that count, and how many such domains there are. */

@@ -28,7 +28,7 @@ static int64_t worth_of(KsCycle *cycle, KsVerdicts *holders, KsSym name)
         uint64_t nodes = cycle->table->blocks[block].present & ks_verdicts_of(holders, block);
         if (nodes && !count)
             size = find_image(ks_cycle_node(cycle, block, (size_t)__builtin_ctzll(nodes)), name)->size;
-        count += __builtin_popcountll(nodes);
+        count += ks_count_bits(nodes);
     }
     return (int64_t)((double)size * ((double)count / (double)cycle->table->count));
 }

@@ -148,16 +148,18 @@ static bool add_weights(KsCycle *cycle, KsScoring *scoring, const Ties *ties)
 {
     bool any = false;
     for (const Tie *tie = ties->ties; tie < ties->ties + ties->count; tie++) {
-        int32_t weight = weight_of(cycle->profile, tie->term), buffer[KS_BLOCK];
+        int32_t weight = weight_of(cycle->profile, tie->term);
         if (!weight || !ks_tally_total(tie->tally))
             continue;
         if (!any)
             ks_scoring_zero_raw(scoring);
         any = true;
         for (size_t i = 0; i < scoring->sets.count; i++) {
-            const int32_t *counts = ks_tally_counts(tie->tally, scoring->sets.items[i].block, buffer);
-            for (size_t lane = 0; lane < KS_BLOCK; lane++)
-                scoring->raw[i][lane] += weight * counts[lane];
+            KsNodeSet set = scoring->sets.items[i];
+            KsLevel levels[KS_BLOCK];
+            for (size_t level = ks_tally_levels(tie->tally, set.block, set.nodes, levels); level-- > 0;)
+                if (levels[level].count)
+                    scoring->kernels->add_on(levels[level].nodes, weight * levels[level].count, scoring->raw[i]);
         }
     }
     return any;

@@ -177,6 +177,7 @@ typedef struct {
     const KsTally *tally;
     double weight, offset;
 } Term;
+typedef KS_LIST(Term) Terms;
 
 /* `scored` has the nodes of each set that are not ignored. */
 static Term term_of(KsCycle *cycle, const Constraint *constraint, KsNodeSets sets, const uint64_t *scored)
@@ -206,36 +207,69 @@ static uint64_t *scored_nodes(KsCycle *cycle, const Notes *notes, KsNodeSets set
     return scored;
 }
 
+/* Nodes of one block to which the terms so far add up alike. There are seldom more than a few such groups, so each is
+ * scored once. */
+typedef struct {
+    uint64_t nodes;
+    double sum;
+} Group;
+
+/* Returns how many groups there then are. */
+static size_t split_by(const Term *term, size_t block, uint64_t nodes, const Group *groups, size_t count, Group *parts)
+{
+    KsLevel levels[KS_BLOCK];
+    uint64_t labelled = ks_topology_labelled(term->labels, block);
+    size_t level_count = ks_tally_levels(term->tally, block, nodes & labelled, levels), made = 0;
+    for (const Group *group = groups; group < groups + count; group++) {
+        if (group->nodes & ~labelled)
+            parts[made++] = (Group){group->nodes & ~labelled, group->sum};
+        for (const KsLevel *level = levels; level < levels + level_count; level++)
+            if (group->nodes & level->nodes)
+                parts[made++] =
+                    (Group){group->nodes & level->nodes, group->sum + (level->count * term->weight + term->offset)};
+    }
+    return made;
+}
+
+/* Writes the raw scores of the set's `nodes` from `peers` on, and returns where it stopped. */
+static KsPeers *add_up(Terms terms, uint32_t set, KsNodeSet nodes, KsPeers *peers)
+{
+    Group groups[2][KS_BLOCK];
+    size_t count = 1, side = 0;
+    groups[side][0] = (Group){nodes.nodes, 0};
+    KS_EACH (term, terms) {
+        count = split_by(term, nodes.block, nodes.nodes, groups[side], count, groups[!side]);
+        side = !side;
+    }
+    for (const Group *group = groups[side]; group < groups[side] + count; group++)
+        *peers++ = (KsPeers){group->nodes, set, (int32_t)(group->sum + 0.5)};
+    return peers;
+}
+
 static void score(KsCycle *cycle, KsScoring *scoring)
 {
     const Notes *notes = notes_of(cycle);
     if (!notes->soft.count)
         return;
-    const KsKernels *kernels = scoring->kernels;
     KsNodeSets sets = scoring->sets;
     const uint64_t *scored = scored_nodes(cycle, notes, sets);
     Term *terms = ks_cycle_alloc(cycle, notes->soft.count * sizeof *terms);
     for (size_t i = 0; i < notes->soft.count; i++)
         terms[i] = term_of(cycle, &notes->soft.items[i], sets, scored);
 
-    KsRange range = {INT32_MAX, 0};
-    for (size_t i = 0; i < sets.count; i++) {
-        size_t block = sets.items[i].block;
-        double sums[KS_BLOCK] = {0};
-        for (const Term *term = terms; term < terms + notes->soft.count; term++)
-            kernels->add_linear(ks_tally_counts(term->tally, block, scoring->raw[i]),
-                                ks_topology_labelled(term->labels, block), term->weight, term->offset, sums);
-        kernels->round(sums, scoring->raw[i]);
-        kernels->widen(scoring->raw[i], scored[i], &range);
+    KsPeers *end = scoring->peers;
+    for (uint32_t i = 0; i < sets.count; i++) {
+        end = add_up((Terms){terms, notes->soft.count}, i, (KsNodeSet){sets.items[i].block, scored[i]}, end);
+        if (scored[i] != sets.items[i].nodes)
+            ks_scoring_give_peers(scoring, (KsPeers){sets.items[i].nodes & ~scored[i], i, 0}, 0);
     }
-    for (size_t i = 0; i < sets.count; i++) {
-        int16_t scores[KS_BLOCK];
-        if (range.high)
-            kernels->percent(scoring->raw[i], scored[i], -1, range.high + range.low, range.high, scores);
-        else
-            kernels->percent(scoring->raw[i], scored[i], 0, 1, 1, scores);
-        ks_scoring_give(scoring, i, scores);
+    int64_t low = INT32_MAX, high = 0;
+    for (const KsPeers *peers = scoring->peers; peers < end; peers++) {
+        low = MIN(low, peers->raw);
+        high = MAX(high, peers->raw);
     }
+    for (const KsPeers *peers = scoring->peers; peers < end; peers++)
+        ks_scoring_give_peers(scoring, *peers, (int16_t)(high ? 100 * (high + low - peers->raw) / high : 100));
 }
 
 static bool hint(const KsWakeUp *wake_up)

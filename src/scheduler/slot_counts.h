@@ -1,0 +1,28 @@
+/* A count for each slot of the node table, kept as a set of nodes for each binary digit.
+ *
+ * Few nodes hold more than one pod of a workload, so this takes a bit or two for each node, and a block's nodes are
+ * compared all at once. */
+#pragma once
+
+#include "model/table.h"
+
+/* Nodes of one block that have the same count. */
+typedef struct {
+    uint64_t nodes;
+    int32_t count;
+} KsLevel;
+
+/* All zeros has no blocks. */
+typedef struct {
+    uint64_t *digits; /* By digit, the lowest first, and then by block. */
+    size_t block_count, digit_count;
+} KsSlotCounts;
+
+void ks_slot_counts_clear(KsSlotCounts *counts);
+/* Every count is then 0. */
+void ks_slot_counts_reset(KsSlotCounts *counts, size_t block_count);
+/* `step` is 1 or -1, and leaves no count below 0. */
+void ks_slot_counts_add(KsSlotCounts *counts, uint32_t slot, int step);
+uint64_t ks_slot_counts_at_most(const KsSlotCounts *counts, size_t block, int32_t limit);
+/* Of `nodes`, which is not empty, those with the lowest count. */
+KsLevel ks_slot_counts_lowest(const KsSlotCounts *counts, size_t block, uint64_t nodes);

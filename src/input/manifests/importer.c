@@ -54,6 +54,7 @@ static void *keep_record(KsImporter *importer, KsKindId kind, KsRecord *record)
     static const KsCaveat repeated = {KS_NOTE_IGNORED, "Of an object that appears twice, all but the last", NULL};
     GPtrArray *records = importer->records[kind];
     KsRecord *earlier = g_hash_table_lookup(importer->by_key, record);
+    record->turn = earlier ? earlier->turn : g_hash_table_size(importer->by_key);
     g_hash_table_add(importer->by_key, record);
     record->index = earlier ? earlier->index : records->len;
     if (earlier) {

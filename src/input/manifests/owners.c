@@ -76,7 +76,18 @@ static KsFamily *parent_of(Owners *owners, const KsWorkloadRecord *child)
     return parent->spec->kind == KS_DEPLOYMENT ? parent : NULL;
 }
 
-/* The order of the kinds puts each parent before its revisions. */
+static guint turn_of(const KsFamily *family)
+{
+    return family->record ? family->record->record.turn : G_MAXUINT;
+}
+
+static int as_written(const void *one, const void *other)
+{
+    guint a = turn_of(*(KsFamily *const *)one), b = turn_of(*(KsFamily *const *)other);
+    return (a > b) - (a < b);
+}
+
+/* The order of the kinds puts each parent before its revisions. They end in the order written, as compact ones do. */
 static void add_workloads(Owners *owners)
 {
     for (KsKindId kind = KS_FIRST_WORKLOAD_KIND; kind <= KS_LAST_WORKLOAD_KIND; kind++)
@@ -87,6 +98,7 @@ static void add_workloads(Owners *owners)
             else
                 add_family(owners, workload->record.key, &workload->spec)->record = workload;
         }
+    g_ptr_array_sort(owners->families, as_written);
 }
 
 /* A ReplicaSet or a Job that the input lacks is named for its parent, with a hash or a time after a dash. */

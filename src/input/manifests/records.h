@@ -50,6 +50,7 @@ typedef struct {
     bool deleting;
     bool dropped; /* Set by a reader: the object has no bearing after all. */
     guint index;
+    guint turn; /* Its place among the objects of all kinds. */
 } KsRecord;
 
 /* For a kind that needs no more than its place in a KsImported. */

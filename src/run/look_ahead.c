@@ -79,7 +79,8 @@ static bool play_on(Open *open)
 {
     const KsClock *clock = open->run->cluster->clock;
     uint64_t waits = open->pods->len + open->shortages->len;
-    uint64_t last_step = ks_clock_fired(clock) + BASE_BUDGET + BUDGET_PER_WAIT * waits;
+    uint64_t given = open->run->options.look_ahead_events;
+    uint64_t last_step = ks_clock_fired(clock) + (given ? given : BASE_BUDGET + BUDGET_PER_WAIT * waits);
     while (!all_over(open) && !ks_clock_idle(clock))
         if (ks_clock_fired(clock) >= last_step || ks_run_step(open->run, KS_NEVER, NULL) != KS_STEP_FIRED)
             return false;

@@ -16,6 +16,7 @@ typedef struct {
     const uint64_t *seed; /* In place of the scenario's, or NULL. */
     bool sleepless;
     KsSchedulerOptions scheduler;
+    uint64_t look_ahead_events; /* In place of the usual budget, or 0. */
     /* Called before the first event, and after each once its changes are delivered. Or NULL. */
     KsObserveFn *observe;
     void *observer;

@@ -1,0 +1,134 @@
+/* What drains and autoscalers may do: budgets, and the limits of groups and pools. */
+#include "model/spec/karpenter.h"
+#include "support/soak/recount.h"
+
+static const KsNodePool *pool_of(const KsChecker *checker, const KsGroup *group)
+{
+    const KsKarpenterSpec *karpenter = checker->scenario->autoscaler.karpenter;
+    if (karpenter && group)
+        KS_EACH (pool, karpenter->pools)
+            if (pool->name == group->spec.name)
+                return pool;
+    return NULL;
+}
+
+/* An upgrade may surge past the group's maximum, and may be told to force its drains. */
+static bool may_be_upgrading(const KsChecker *checker, const KsGroup *group, bool by_force)
+{
+    KS_EACH (event, checker->scenario->events)
+        if (event->kind == KS_EVENT_UPGRADE_GROUP && ks_group_is(group, event->upgrade.name) &&
+            (event->every || event->at <= checker->now) && (event->upgrade.force || !by_force))
+            return true;
+    return false;
+}
+
+static bool may_be_forced(const KsChecker *checker, const KsPod *pod)
+{
+    const KsKarpenterSpec *karpenter = checker->scenario->autoscaler.karpenter;
+    const KsNodePool *pool = pool_of(checker, pod->node->group);
+    if (pod->deletion == KS_DELETED_BY_DRAIN)
+        return may_be_upgrading(checker, pod->node->group, true);
+    return (pool && pool->termination_grace_period != KS_NEVER) || (karpenter && karpenter->node_repair);
+}
+
+static bool covers(const KsBudgetSpec *budget, const KsSeenPod *seen)
+{
+    return budget->namespace == seen->spec->namespace && ks_selector_matches(budget->selector, seen->spec->labels);
+}
+
+static int32_t count_expected(const KsChecker *checker, const KsBudgetSpec *budget)
+{
+    g_autoptr(GHashTable) workloads = g_hash_table_new(NULL, NULL);
+    int32_t expected = 0;
+    KS_EACH_PTR (const KsSeenPod, seen, checker->live) {
+        KsWorkload *workload = seen->pod->workload;
+        if (covers(budget, seen) && ks_pod_is_live(seen->pod) && workload->spec->kind <= KS_STATEFUL_SET &&
+            g_hash_table_add(workloads, workload))
+            expected += workload->replicas;
+    }
+    return expected;
+}
+
+static int32_t count_needed(const KsChecker *checker, const KsBudgetSpec *budget)
+{
+    int32_t expected = count_expected(checker, budget);
+    KsIntOrPercent bound = budget->has_max_unavailable ? budget->max_unavailable : budget->min_available;
+    int32_t pods = bound.percent ? (bound.value * expected + 99) / 100 : bound.value;
+    return budget->has_max_unavailable ? expected - pods : pods;
+}
+
+void ks_check_eviction(KsChecker *checker, const KsSeenPod *evicted)
+{
+    if (!evicted->healthy || may_be_forced(checker, evicted->pod))
+        return;
+    KS_EACH_PTR (const KsBudget, budget, checker->cluster->budgets) {
+        if (!covers(budget->spec, evicted))
+            continue;
+        int32_t left = 0;
+        KS_EACH_PTR (const KsSeenPod, seen, checker->live)
+            left += covers(budget->spec, seen) && seen->healthy && seen->pod->terminating == KS_NEVER;
+        if (left < count_needed(checker, budget->spec))
+            ks_checker_fail(checker, "the eviction of %s breaks the budget %s", evicted->pod->name, budget->spec->name);
+    }
+}
+
+static void check_pool(KsChecker *checker, const KsGroup *group, const KsNodePool *pool)
+{
+    KS_EACH (limit, pool->limits) {
+        int64_t used = 0;
+        /* Karpenter does not count a node that it has begun to remove, or whose Node is gone. */
+        KS_EACH_PTR (const KsNode, node, checker->cluster->nodes)
+            if (node->group == group && node->machine != KS_MACHINE_GONE && node->removed == KS_NEVER &&
+                !ks_taints_find(node->taints, ks_taint_disrupted, KS_NO_SCHEDULE))
+                used += g_str_equal(limit->name, "nodes") ? 1 : ks_amounts_get(node->shape->capacity, limit->name);
+        if (used > limit->units)
+            ks_checker_fail(checker, "the pool %s is past its limit on %s", pool->name, limit->name);
+    }
+}
+
+static void check_launch(KsChecker *checker, const KsGroup *group)
+{
+    const KsNodePool *pool = pool_of(checker, group);
+    int32_t machines = 0;
+    KS_EACH_PTR (const KsNode, node, checker->cluster->nodes)
+        machines += node->group == group && node->machine != KS_MACHINE_GONE;
+    if (pool)
+        check_pool(checker, group, pool);
+    else if (machines > MAX(group->spec.max, group->spec.node_pool ? 0 : group->target))
+        ks_checker_fail(checker, "the group %s launches past its maximum", group->spec.name);
+}
+
+static bool lost_a_node(const KsChecker *checker, const KsGroup *group)
+{
+    KS_EACH_PTR (const KsNode, node, checker->cluster->nodes)
+        if (node->group == group && node->removed == checker->now && node->gone == checker->now)
+            return true;
+    return false;
+}
+
+static void check_target(KsChecker *checker, const KsGroup *group, KsSeenGroup before)
+{
+    if (group->target > MAX(before.target, group->spec.max))
+        ks_checker_fail(checker, "the group %s is taken past its maximum", group->spec.name);
+    if (group->target < MIN(before.target, group->spec.min) && group->spec.min == before.min &&
+        lost_a_node(checker, group))
+        ks_checker_fail(checker, "the group %s is taken below its minimum", group->spec.name);
+}
+
+void ks_check_limits(KsChecker *checker)
+{
+    const KsCluster *cluster = checker->cluster;
+    for (size_t i = checker->old_nodes; i < cluster->nodes->len && checker->now >= 0; i++) {
+        const KsGroup *group = ((const KsNode *)cluster->nodes->pdata[i])->group;
+        if (!may_be_upgrading(checker, group, false))
+            check_launch(checker, group);
+    }
+    g_array_set_size(checker->groups, cluster->groups->len);
+    KS_EACH_PTR (const KsGroup, group, cluster->groups) {
+        KsSeenGroup *seen = &g_array_index(checker->groups, KsSeenGroup, group->serial);
+        if (group->target != seen->target && checker->now >= 0 && !group->spec.node_pool &&
+            !may_be_upgrading(checker, group, false))
+            check_target(checker, group, *seen);
+        *seen = (KsSeenGroup){group->target, group->spec.min};
+    }
+}

@@ -1,0 +1,183 @@
+#include "support/soak/properties.h"
+
+#include "input/input.h"
+#include "report/run.h"
+#include "support/soak/checker.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { TIMES_LONGER = 10, CONTEXT = 200 };
+
+/* Looking as far ahead as usual would be most of the work, in every scenario that never settles. */
+enum { LOOK_AHEAD_EVENTS = 400 };
+
+typedef struct {
+    KsInput *input;
+    KsScenario *scenario;
+    KsRun *run;
+    const KsResult *result;
+    GError *error;
+} Case;
+
+static void case_clear(Case *trial)
+{
+    ks_run_free(trial->run);
+    ks_scenario_free(trial->scenario);
+    g_clear_pointer(&trial->input, ks_input_free);
+    g_clear_error(&trial->error);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Case, case_clear)
+
+static bool load(Case *trial, const char *text)
+{
+    trial->input = ks_input_load_text("soak.yaml", text, &trial->error);
+    trial->scenario = trial->input ? ks_input_lower(trial->input, NULL, &trial->error) : NULL;
+    return trial->scenario;
+}
+
+static bool play(Case *trial, const KsScenario *scenario, KsRunOptions options)
+{
+    options.look_ahead_events = LOOK_AHEAD_EVENTS;
+    trial->run = ks_run_new(scenario, &options, &trial->error);
+    trial->result = trial->run ? ks_run_finish(trial->run, KS_GATHER_ALL, NULL, &trial->error) : NULL;
+    return trial->result;
+}
+
+static char *json_of(KsResult result, bool with_notes)
+{
+    FILE *file = tmpfile();
+    g_assert(file);
+    g_autoptr(KsOutput) out = ks_output_standard(fileno(file));
+    if (!with_notes)
+        result.notes.count = 0;
+    ks_write_run_json(out, &result, true);
+    bool written = ks_output_finish(out, NULL);
+    off_t size = lseek(fileno(file), 0, SEEK_CUR);
+    char *json = g_malloc0(size + 1);
+    if (!written || pread(fileno(file), json, size, 0) != size)
+        g_error("cannot use a temporary file");
+    fclose(file);
+    return json;
+}
+
+/* Frees both. The summary comes first and differs whenever anything does, so this tells of the first pod instead. */
+static char *difference(char *expected, char *found)
+{
+    g_autofree char *first = expected, *second = found;
+    if (g_str_equal(first, second))
+        return NULL;
+    const char *a = strstr(first, "\"pods\": ["), *b = strstr(second, "\"pods\": [");
+    if (!a || !b || g_str_equal(a, b))
+        a = first, b = second;
+    size_t same = 0, line = 0;
+    for (; a[same] == b[same]; same++)
+        line = a[same] == '\n' ? same + 1 : line;
+    size_t from = MAX(line + CONTEXT, same) - CONTEXT;
+    return g_strdup_printf("in %.60s\n  one has   %.*s\n  the other %.*s", a + line,
+                           (int)MIN(strcspn(a + from, "\n"), 2 * CONTEXT), a + from,
+                           (int)MIN(strcspn(b + from, "\n"), 2 * CONTEXT), b + from);
+}
+
+static KsTime up_to(KsTime time, KsTime end)
+{
+    return time <= end ? time : -1;
+}
+
+/* All that had happened by `end`. */
+static char *beginning_of(const KsResult *result, KsTime end)
+{
+    GString *out = g_string_new(NULL);
+    KS_EACH (pod, result->pods) {
+        if (pod->created > end)
+            break;
+        g_string_append_printf(out, "%s on %s:", pod->name, pod->scheduled <= end ? pod->node : "none");
+        const KsTime times[] = {pod->created, pod->scheduled, pod->running, pod->terminating, pod->deleted};
+        for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
+            g_string_append_printf(out, " %" G_GINT64_FORMAT, up_to(times[i], end));
+        KS_EACH (wait, pod->waits)
+            if (wait->from < end)
+                g_string_append_printf(out, " %s from %" G_GINT64_FORMAT, ks_cause_name(wait->cause), wait->from);
+        g_string_append_c(out, '\n');
+    }
+    KS_EACH (node, result->nodes)
+        if (node->created <= end)
+            g_string_append_printf(out, "%s: %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT "\n",
+                                   node->name, node->created, up_to(node->ready, end), up_to(node->removed, end));
+    return g_string_free(out, false);
+}
+
+static char *compare_with_longer(const KsResult *shorter, const KsResult *longer)
+{
+    KsTime end = shorter->scenario->duration;
+    char *fault = difference(beginning_of(shorter, end), beginning_of(longer, end));
+    for (size_t i = 0; i < shorter->pods.count && shorter->stuck_proven && !fault; i++)
+        if (shorter->pods.items[i].stuck && longer->pods.items[i].state != KS_STATE_PENDING)
+            fault = g_strdup_printf("%s was proven stuck, and is %s", longer->pods.items[i].name,
+                                    ks_pod_state_name(longer->pods.items[i].state));
+    return fault;
+}
+
+/* Only now and then, since each answer covers every node. */
+static void question(G_GNUC_UNUSED void *context, KsRun *run)
+{
+    const uint64_t events_between = 7, most_events = 1000;
+    const KsCluster *cluster = ks_run_cluster(run);
+    uint64_t fired = ks_clock_fired(cluster->clock);
+    if (fired % events_between || fired > most_events || !cluster->unscheduled->len || ks_warming(cluster))
+        return;
+    KsPod *pod = cluster->unscheduled->pdata[fired / events_between % cluster->unscheduled->len];
+    ks_scheduler_examine(ks_run_scheduler(run), pod);
+    ks_run_ask_autoscaler(run, pod);
+}
+
+static const struct {
+    const char *name;
+    KsRunOptions options;
+} ways[KS_PROPERTY_COUNT] = {
+    [KS_SAME_TWICE] = {"a second run"},
+    [KS_SAME_SLEEPLESS] = {"a sleepless run", {.sleepless = true}},
+    [KS_SAME_UNCACHED] = {"an uncached run", {.scheduler.uncached = true}},
+    [KS_SAME_WITH_BASELINE_VECTORS] = {"a run with baseline vectors", {.scheduler.vectors = KS_VECTORS_BASELINE}},
+    [KS_SAME_WHEN_QUESTIONED] = {"a run that is questioned", {.observe = question}},
+    [KS_SAME_AS_MANIFESTS] = {"a run from manifests"},
+    [KS_SAME_WHEN_LONGER] = {"a longer run"},
+};
+
+static char *try_property(const Case *first, const char *text, KsProperty property)
+{
+    g_auto(Case) second = {0};
+    if (text && !load(&second, text))
+        return g_strdup(second.error->message);
+    KsScenario scenario = text ? *second.scenario : *first->scenario;
+    if (property == KS_SAME_WHEN_LONGER)
+        scenario.duration *= TIMES_LONGER;
+    if (!play(&second, &scenario, ways[property].options))
+        return g_strdup(second.error->message);
+    if (property == KS_SAME_WHEN_LONGER)
+        return compare_with_longer(first->result, second.result);
+    bool with_notes = property != KS_SAME_AS_MANIFESTS;
+    return difference(json_of(*first->result, with_notes), json_of(*second.result, with_notes));
+}
+
+char *ks_find_fault(const char *scenario, const char *manifests, uint64_t properties)
+{
+    g_auto(Case) first = {0};
+    if (!load(&first, scenario))
+        return g_strconcat("refused: ", first.error->message, NULL);
+    g_autoptr(KsChecker) checker = ks_checker_new(first.scenario);
+    if (!play(&first, first.scenario, (KsRunOptions){.observe = ks_checker_observe, .observer = checker}))
+        return g_strconcat("stopped: ", first.error->message, NULL);
+    ks_checker_review(checker, first.result);
+    if (ks_checker_fault(checker))
+        return g_strdup(ks_checker_fault(checker));
+
+    const char *texts[KS_PROPERTY_COUNT] = {[KS_SAME_TWICE] = scenario, [KS_SAME_AS_MANIFESTS] = manifests};
+    KS_EACH_BIT (property, manifests ? properties : properties & ~KS_BIT(KS_SAME_AS_MANIFESTS)) {
+        g_autofree char *fault = try_property(&first, texts[property], property);
+        if (fault)
+            return g_strdup_printf("%s differs: %s", ways[property].name, fault);
+    }
+    return NULL;
+}

@@ -1,0 +1,21 @@
+/* One scenario is run under the checker, and then again in ways that must not change its result. */
+#pragma once
+
+#include "base/list.h"
+
+typedef enum {
+    KS_SAME_TWICE,
+    KS_SAME_SLEEPLESS,
+    KS_SAME_UNCACHED,
+    KS_SAME_WITH_BASELINE_VECTORS,
+    KS_SAME_WHEN_QUESTIONED, /* As `explain` questions the scheduler and the autoscaler. */
+    KS_SAME_AS_MANIFESTS,
+    KS_SAME_WHEN_LONGER, /* Ten times as long: it begins alike, and what was proven stuck still waits. */
+    KS_PROPERTY_COUNT,
+} KsProperty;
+
+#define KS_ALL_PROPERTIES (KS_BIT(KS_PROPERTY_COUNT) - 1)
+
+/* What went wrong, which the caller frees; or NULL. `properties` is a mask of KS_BIT(property). `manifests` is the
+ * scenario's other form, or NULL if it has none. */
+char *ks_find_fault(const char *scenario, const char *manifests, uint64_t properties);

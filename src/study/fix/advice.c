@@ -21,6 +21,9 @@ static const char *for_dead_node(KsArena *arena, const KsPod *pod)
 static const char *for_unplaced(KsCluster *cluster, const KsPod *pod)
 {
     const char *namespace = pod->template->spec->namespace;
+    if (pod->pinned && !ks_node_find(cluster, pod->pinned))
+        return ks_intern_printf(cluster->arena, "Its node, %s, is not in the input: add `kubectl get nodes -o json`.",
+                                pod->pinned);
     KS_EACH (each, pod->claims) {
         const KsClaim *claim = *each;
         if (!claim->exists || claim->spec.lost || claim->spec.deleting)
@@ -42,6 +45,15 @@ static const char *for_unplaced(KsCluster *cluster, const KsPod *pod)
                  "says what each node lacks.";
 }
 
+static const char *for_held_disk(KsArena *arena, const KsPod *pod)
+{
+    KS_EACH (claim, pod->claims)
+        KS_EACH_PTR (const KsPod, holder, (*claim)->users)
+            if (holder->node && holder->node->machine != KS_MACHINE_UP)
+                return for_dead_node(arena, holder);
+    return "Stop the pod that holds the disk, or give each replica a disk of its own, or use ReadWriteMany storage.";
+}
+
 static const char *for_pod(KsCluster *cluster, const KsPod *pod)
 {
     const KsPodSpec *spec = pod->template->spec;
@@ -55,8 +67,7 @@ static const char *for_pod(KsCluster *cluster, const KsPod *pod)
                                 "Check that the scheduler %s runs. If it does, give ksim its configuration.",
                                 spec->scheduler_name);
     case KS_CAUSE_MULTI_ATTACH:
-        return "Stop the pod that holds the disk, or give each replica a disk of its own, or use ReadWriteMany "
-               "storage.";
+        return for_held_disk(cluster->arena, pod);
     case KS_CAUSE_UNREADY:
     case KS_CAUSE_STARTING:
     case KS_CAUSE_AWAITING_TERMINATION:

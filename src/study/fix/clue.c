@@ -60,9 +60,9 @@ const char *ks_written_list_with(const KsClue *clue, const char *section, const 
     json_object *list = json_object_object_get(section ? json_object_object_get(written, section) : written, key);
     KsParts items = {clue->arena};
     for (size_t i = 0; i < length_of(list); i++)
-        ks_parts_add(&items, "%s",
-                     json_object_to_json_string_ext(json_object_array_get_idx(list, i),
-                                                    JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE));
+        ks_parts_add(
+            &items, "%s",
+            json_object_to_json_string_ext(json_object_array_get_idx(list, i), JSON_C_TO_STRING_NOSLASHESCAPE));
     ks_parts_add(&items, "%s", item);
     return ks_parts_list(&items);
 }

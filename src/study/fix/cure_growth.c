@@ -25,11 +25,11 @@ void ks_cure_group_limit(const KsClue *clue)
     for (const int32_t *count = more.counts; *count; count++) {
         int32_t max = size + *count;
         const char *flag = group->node_pool ? "" : KS_TEXT(clue, " (--nodes=%d:%d:%s)", group->min, max, group->name);
-        KS_PROPOSE(
-            clue, KS_WEIGHT_LIMIT, max - first_spec(clue)->max + (original ? first_spec(clue)->max - original->max : 0),
-            KS_TEXT(clue, "Raise the maximum size of node group %s%s to %d%s", group->name,
-                    from_words(clue, original, original ? original->max : 0), max, flag),
-            "More nodes to pay for, while they are needed.", {{ks_group_path(clue, "max"), KS_TEXT(clue, "%d", max)}});
+        KS_PROPOSE(clue, KS_WEIGHT_LIMIT, max - (original ? original->max : 0),
+                   KS_TEXT(clue, "Raise the maximum size of node group %s%s to %d%s", group->name,
+                           from_words(clue, original, original ? original->max : 0), max, flag),
+                   "More nodes to pay for, while they are needed.",
+                   {{ks_group_path(clue, "max"), KS_TEXT(clue, "%d", max)}});
     }
 }
 
@@ -78,9 +78,8 @@ static void propose_size(const KsClue *clue, KsSyms where, int32_t more)
     KsSetting *next = &change.settings[1];
     if (clue->verdict)
         *next++ = (KsSetting){ks_group_path(clue, "min"), KS_TEXT(clue, "%d", size)};
-    if (clue->verdict ? group->max != size || !ks_group_entry_gives(clue, "max")
-                      : size > group->max && ks_group_entry_gives(clue, "max"))
-        *next = (KsSetting){ks_group_path(clue, "max"), KS_TEXT(clue, "%d", MAX(size, group->max))};
+    if (size > group->max && ks_group_entry_gives(clue, "max"))
+        *next = (KsSetting){ks_group_path(clue, "max"), KS_TEXT(clue, "%d", size)};
     ks_propose(clue, &change);
 }
 
@@ -96,6 +95,14 @@ void ks_cure_group_size(const KsClue *clue)
         propose_size(clue, where, *count);
 }
 
+bool ks_nodes_are_disturbed(const KsClue *clue)
+{
+    KS_EACH (event, clue->cluster->scenario->events)
+        if (event->kind <= KS_EVENT_STOCK_OUT)
+            return true;
+    return false;
+}
+
 static void propose_per_zone(const KsClue *clue)
 {
     const KsGroupSpec *group = &clue->group->spec;
@@ -107,33 +114,52 @@ static void propose_per_zone(const KsClue *clue)
                {{ks_group_path(clue, "perZone"), "true"}});
 }
 
+/* Whether the group, or one of its family, is in the zone. */
+static bool family_has(const KsClue *clue, KsSym zone)
+{
+    KS_EACH (group, clue->cluster->scenario->groups)
+        if (group->family == clue->group->spec.family && ks_syms_contain(group->zones, zone))
+            return true;
+    return false;
+}
+
+static void propose_zones(const KsClue *clue, KsSyms wanted)
+{
+    KsSym zones[KS_MAX_ZONES + 1];
+    size_t count = 0;
+    KS_EACH (zone, clue->cluster->scenario->zones)
+        if (family_has(clue, *zone))
+            zones[count++] = *zone;
+    KS_EACH (zone, wanted) {
+        zones[count] = *zone;
+        if (count && !family_has(clue, *zone))
+            KS_PROPOSE(clue, KS_WEIGHT_LAYOUT, 0,
+                       KS_TEXT(clue, "Add zone %s to node group %s", *zone, clue->group->spec.family),
+                       "The group's nodes are spread over more zones, with the traffic between them.",
+                       {{ks_family_path(clue, "zones"), ks_value_texts(clue->arena, (KsSyms){zones, count + 1})}},
+                       *zone);
+    }
+}
+
 void ks_cure_group_zones(const KsClue *clue)
 {
     const KsGroupSpec *group = &clue->group->spec;
     KsSyms own = ks_zones_that_fit(clue, &group->shape, group->zones);
-    bool failing = ks_launches_fail(clue);
     if (clue->verdict && !group->node_pool && group->zones.count > 1 && own.count &&
-        (own.count < group->zones.count || failing))
+        (own.count < group->zones.count || ks_launches_fail(clue)))
         propose_per_zone(clue);
-    if (!group->zones.count || (own.count && !failing && !clue->pod->template->spec->spreads.count))
-        return;
-    KsSyms fitting = ks_zones_that_fit(clue, &group->shape, clue->cluster->scenario->zones);
-    const KsGroupSpec *sibling = NULL;
-    KS_EACH (zone, fitting) {
-        KsSym zones[KS_MAX_ZONES + 1];
-        size_t count = 0;
-        KS_EACH (known, clue->cluster->scenario->zones) {
-            sibling = ks_group_spec_in(clue->cluster->scenario, KS_TEXT(clue, "%s-%s", group->family, *known));
-            if (ks_syms_contain(group->zones, *known) || (sibling && sibling->family == group->family))
-                zones[count++] = *known;
-        }
-        if (ks_syms_contain((KsSyms){zones, count}, *zone))
-            continue;
-        zones[count++] = *zone;
-        KS_PROPOSE(clue, KS_WEIGHT_LAYOUT, 0, KS_TEXT(clue, "Add zone %s to node group %s", *zone, group->family),
-                   "The group's nodes are spread over more zones, with the traffic between them.",
-                   {{ks_family_path(clue, "zones"), ks_value_texts(clue->arena, (KsSyms){zones, count})}}, *zone);
-    }
+    if (!own.count || ks_nodes_are_disturbed(clue) || clue->pod->template->spec->spreads.count)
+        propose_zones(clue, ks_zones_that_fit(clue, &group->shape, clue->cluster->scenario->zones));
+}
+
+/* With every node down Kubernetes evicts nothing, so some must be elsewhere. */
+void ks_cure_total_outage(const KsClue *clue)
+{
+    KS_EACH_PTR (const KsNode, node, clue->cluster->nodes)
+        if (ks_node_exists(node) && node->ready)
+            return;
+    if (clue->group && !ks_pool_of(clue) && ks_is_replaced_at_once(clue))
+        propose_zones(clue, clue->cluster->scenario->zones);
 }
 
 static void propose_template(const KsClue *clue, const char *key, const char *what, const char *tag, const char *value)

@@ -37,6 +37,8 @@ static KsShape made_to_measure(const KsClue *clue)
         ks_shape_retyped(clue, &shape, ks_labels_get(ks_labels_lacking(clue, shape.labels), ks_label_instance_type));
     shape.taints = ks_taints_tolerated(clue, shape.taints);
     shape.labels = without_shunned(clue, ks_labels_merge(arena, shape.labels, ks_labels_lacking(clue, shape.labels)));
+    if (clue->group && ks_labels_get(ks_labels_lacking(clue, clue->group->spec.shape.labels), ks_label_arch))
+        shape = ks_shape_of_another_type(clue, &shape);
     KsAmounts wanted = {0};
     KS_EACH (amount, clue->pod->template->requests->amounts) {
         KsAmount needed = {amount->name, amount->units + ks_daemons_ask(clue, &shape, amount->name)};
@@ -54,15 +56,12 @@ static KsShape made_to_measure(const KsClue *clue)
 }
 
 /* Without those that every new node gets by itself. */
-static KsLabels labels_to_write(const KsClue *clue, const KsShape *shape, bool typed)
+static KsLabels labels_to_write(const KsClue *clue, const KsShape *shape, KsLabels of_type)
 {
-    KsLabels usual = usual_shape(clue).labels, labels = shape->labels;
-    KS_EACH (label, shape->labels) {
-        bool from_type = label->key == ks_label_instance_type || label->key == ks_label_arch;
-        if (ks_labels_get(usual, label->key) == label->value || (typed && from_type) ||
-            label->key == ks_label_node_pool)
+    KsLabels usual = ks_labels_merge(clue->arena, usual_shape(clue).labels, of_type), labels = shape->labels;
+    KS_EACH (label, shape->labels)
+        if (ks_labels_get(usual, label->key) == label->value || label->key == ks_label_node_pool)
             labels = ks_labels_with(clue->arena, labels, label->key, NULL);
-    }
     return labels;
 }
 
@@ -71,7 +70,7 @@ static void add_shape(KsParts *entry, const KsClue *clue, const KsShape *shape)
     KsArena *arena = clue->arena;
     const KsInstanceType *type = ks_catalogue_find(&(KsCatalogue){0}, shape->instance_type);
     KsShape typical = type ? ks_instance_type_shape(arena, type, shape->capacity_type) : ks_shape_defaults();
-    KsLabels labels = labels_to_write(clue, shape, type);
+    KsLabels labels = labels_to_write(clue, shape, typical.labels);
     char price[G_ASCII_DTOSTR_BUF_SIZE];
     if (type)
         ks_parts_add(entry, "\"instanceType\": %s", ks_value_text(arena, type->name));
@@ -90,19 +89,23 @@ static void add_shape(KsParts *entry, const KsClue *clue, const KsShape *shape)
                      g_ascii_formatd(price, sizeof price, "%.6g", shape->price_per_hour));
 }
 
-/* How it differs from the clue's group, after a comma each. */
+/* How it differs from the clue's group. */
 static const char *describe(const KsClue *clue, const KsShape *shape)
 {
     const KsShape *model = clue->group ? &clue->group->spec.shape : NULL;
     KsLabels added = ks_labels_lacking(clue, model ? model->labels : (KsLabels){0});
     KsParts words = {clue->arena};
-    ks_parts_add(&words, "%s", model ? KS_TEXT(clue, "like %s", clue->group->spec.family) : "of plain nodes");
+    if (model)
+        ks_parts_add(&words, "like %s", clue->group->spec.family);
     if (shape->instance_type && (!model || shape->instance_type != model->instance_type))
         ks_parts_add(&words, "of type %s", shape->instance_type);
     else
         KS_EACH (amount, shape->allocatable)
             if (!model || amount->units != ks_amounts_get(model->allocatable, amount->name))
-                ks_parts_add(&words, "with %s of %s", ks_amount_text(amount->name, amount->units).text, amount->name);
+                ks_parts_add(&words, "%s: %s", amount->name, ks_amount_text(amount->name, amount->units).text);
+    KS_EACH (label, model ? model->labels : (KsLabels){0})
+        if (!ks_labels_get(shape->labels, label->key))
+            ks_parts_add(&words, "without the label %s", label->key);
     if (added.count)
         ks_parts_add(&words, "labelled %s", ks_labels_words(clue->arena, added));
     if (model && shape->taints.count < model->taints.count)
@@ -134,7 +137,7 @@ static void propose_group(const KsClue *clue, const KsShape *shape, KsSyms zones
     ks_parts_add(&entry, scaled ? "\"size\": 0, \"max\": %d" : "\"size\": %d", total);
     add_shape(&entry, clue, shape);
     KS_PROPOSE(clue, KS_WEIGHT_NEW_GROUP, total,
-               KS_TEXT(clue, "Add a node group %s of %s%d node%s%s: %s", name, scaled ? "up to " : "", count,
+               KS_TEXT(clue, "Add a node group %s of %s%d node%s%s (%s)", name, scaled ? "up to " : "", count,
                        count == 1 ? "" : "s", where, describe(clue, shape)),
                clue->cluster->scenario->cloud_quotas.count
                    ? "Another group to keep and pay for; check the cloud's quota for it."
@@ -157,8 +160,8 @@ void ks_cure_missing_group(const KsClue *clue)
     KsSyms zones = ks_zones_that_fit(clue, &shape, clue->cluster->scenario->zones);
     /* More of the same is for the group itself to give, unless the autoscaler cannot see that it would. */
     KsSyms own = model ? ks_zones_that_fit(clue, &model->shape, model->zones) : (KsSyms){0};
-    if (!own.count || own.count < zones.count ||
-        (clue->verdict && (clue->verdict->refusal.count || clue->verdict->unhealthy)))
+    if (!own.count || own.count < zones.count || ks_nodes_are_disturbed(clue) ||
+        (clue->verdict && clue->verdict->refusal.count))
         propose_sizes(clue, &shape, zones);
 }
 

@@ -1,8 +1,10 @@
 /* A workload's placement rules: tolerations, selectors, spread, affinity and host ports. */
+#include "base/text.h"
 #include "study/fix/cures.h"
 #include "study/fix/needs.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { STRONGEST_PREFERENCE = 100 };
 
@@ -40,11 +42,15 @@ void ks_cure_toleration(const KsClue *clue)
                taint->key);
 }
 
-/* Eviction only helps where a successor does not wait for the old pod to be gone. */
-void ks_cure_slow_eviction(const KsClue *clue)
+bool ks_is_replaced_at_once(const KsClue *clue)
 {
     KsWorkloadKind kind = clue->workload->kind;
-    if (kind == KS_STATEFUL_SET || kind == KS_DAEMON_SET || kind == KS_BARE_POD)
+    return kind != KS_STATEFUL_SET && kind != KS_DAEMON_SET && kind != KS_BARE_POD;
+}
+
+void ks_cure_slow_eviction(const KsClue *clue)
+{
+    if (!ks_is_replaced_at_once(clue))
         return;
     KsToleration brief = {ks_taint_not_ready, NULL, KS_NO_EXECUTE, 30 * KS_SECOND};
     KsTolerations tolerations = tolerations_with(clue, clue->spec->tolerations, brief);
@@ -55,6 +61,16 @@ void ks_cure_slow_eviction(const KsClue *clue)
                "A brief fault of a node or the network moves its pods too.",
                {{ks_workload_path(clue, "tolerations"),
                  ks_value_tolerations(clue->arena, tolerations_with(clue, tolerations, brief))}});
+}
+
+/* Short names, and those that differ only at the end, such as zones and sizes, are near each other on purpose. */
+static bool looks_mistyped(KsSym typed, KsSym real)
+{
+    KsNearest nearest = {.wanted = typed};
+    ks_nearest_offer(&nearest, real);
+    size_t length = strlen(real);
+    return nearest.names[0] && length > 3 && (strlen(typed) != length || strncmp(typed, real, length - 1) != 0) &&
+           !strpbrk(real, "0123456789");
 }
 
 void ks_cure_node_selector(const KsClue *clue)
@@ -71,7 +87,7 @@ void ks_cure_node_selector(const KsClue *clue)
         if (real == label->value || label->key == ks_label_os || label->key == ks_label_arch)
             continue;
         if (real && label->key != ks_label_hostname)
-            KS_PROPOSE(clue, KS_WEIGHT_LOOSENS, 0,
+            KS_PROPOSE(clue, looks_mistyped(label->value, real) ? KS_WEIGHT_LAYOUT : KS_WEIGHT_LOOSENS, 0,
                        KS_TEXT(clue, "Change the nodeSelector of %s from %s=%s to %s", ks_clue_workload(clue),
                                label->key, label->value, real),
                        "It runs on other nodes than it asked for.",
@@ -120,7 +136,7 @@ static void propose_spread(const KsClue *clue, size_t index, KsSpread changed, K
     KsSpreads old = clue->spec->spreads;
     KsSpread *spreads = ks_arena_copy(clue->arena, old.items, old.count * sizeof *spreads);
     spreads[index] = changed;
-    change.topic = KS_TEXT(clue, "%zu %.12s", index, change.title);
+    change.topic = KS_TEXT(clue, "%zu %.*s", index, (int)strcspn(change.title, ":"), change.title);
     change.title = KS_TEXT(clue, "Set %s in the topologySpreadConstraint of %s on %s", change.title,
                            ks_clue_workload(clue), changed.topology_key);
     change.settings[0] = (KsSetting){ks_workload_path(clue, "topologySpreadConstraints"),
@@ -152,10 +168,12 @@ static void loosen_spread(const KsClue *clue, size_t index)
     propose_spread(clue, index, spread,
                    (KsFixChange){KS_WEIGHT_LOOSENS + 2, 0, "whenUnsatisfiable: ScheduleAnyway", uneven});
     spread = old;
-    spread.max_skew += spread.max_skew < INT32_MAX;
-    propose_spread(
-        clue, index, spread,
-        (KsFixChange){KS_WEIGHT_LOOSENS, spread.max_skew, KS_TEXT(clue, "a maxSkew of %d", spread.max_skew), uneven});
+    for (int64_t more = 1; more <= MIN(clue->missing, 4) && old.max_skew + more <= INT32_MAX; more++) {
+        spread.max_skew = (int32_t)(old.max_skew + more);
+        propose_spread(
+            clue, index, spread,
+            (KsFixChange){KS_WEIGHT_LOOSENS, spread.max_skew, KS_TEXT(clue, "maxSkew: %d", spread.max_skew), uneven});
+    }
 }
 
 void ks_cure_spread(const KsClue *clue)

@@ -83,8 +83,8 @@ static void propose_amount(const KsClue *clue, KsAmount amount)
         change.settings[0] =
             (KsSetting){ks_family_path(clue, "instanceType"), ks_value_text(clue->arena, larger.instance_type)};
     } else {
-        change.title = KS_TEXT(clue, "Give node group %s machines with %s of %s allocatable", group->family,
-                               ks_amount_text(amount.name, amount.units).text, amount.name);
+        change.title = KS_TEXT(clue, "Give node group %s larger machines (allocatable %s: %s)", group->family,
+                               amount.name, ks_amount_text(amount.name, amount.units).text);
         change.settings[0] =
             (KsSetting){ks_family_path(clue, KS_TEXT(clue, "allocatable%s", ks_path_step(clue->arena, amount.name))),
                         ks_value_amount(clue->arena, amount)};

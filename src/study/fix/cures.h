@@ -5,7 +5,7 @@
 #include "study/fix/clue.h"
 
 /* cure_growth.c: more nodes of a group, where a new one would take the pod. */
-KsCureFn ks_cure_group_limit, ks_cure_group_size, ks_cure_group_zones, ks_cure_template;
+KsCureFn ks_cure_group_limit, ks_cure_group_size, ks_cure_group_zones, ks_cure_total_outage, ks_cure_template;
 /* cure_shape.c: what a group's nodes are. */
 KsCureFn ks_cure_group_labels, ks_cure_group_taints, ks_cure_group_shape, ks_cure_pod_limit, ks_cure_attach_limit,
     ks_cure_reported_limit, ks_cure_capacity_type;
@@ -25,5 +25,9 @@ KsCureFn ks_cure_storage_class;
 
 /* Whether the autoscaler has nothing against the clue's group, and yet no node of it has come for the pod. */
 bool ks_launches_fail(const KsClue *clue);
+/* Whether events act on nodes, so that more of the same may meet the same end. */
+bool ks_nodes_are_disturbed(const KsClue *clue);
+/* Whether the workload makes a new pod while the old one is still terminating. If not, eviction cures nothing. */
+bool ks_is_replaced_at_once(const KsClue *clue);
 /* The NodePool that is the clue's group, or NULL. */
 const KsNodePool *ks_pool_of(const KsClue *clue);

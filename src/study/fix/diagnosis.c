@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Each diagnosis looks at so many. The others have their turn once these are cured. */
-enum { MOST_WORKLOADS = 6, MOST_PODS = 3, MOST_GROUPS = 4, MOST_CURES = 8 };
+enum { MOST_WORKLOADS = 6, MOST_PODS = 3, MOST_GROUPS = 4, MOST_SUITABLE_GROUPS = 16, MOST_CURES = 8 };
 
 typedef KsCureFn *Cures[MOST_CURES];
 
@@ -40,7 +40,7 @@ static const Cures by_cause[KS_CAUSE_COUNT] = {
     [KS_CAUSE_MULTI_ATTACH] = {ks_cure_strategy, ks_cure_shared_disk},
     [KS_CAUSE_ATTACH_LIMIT] = {ks_cure_reported_limit, ks_cure_attach_limit},
     [KS_CAUSE_NODE_UNREACHABLE] = {ks_cure_slow_eviction},
-    [KS_CAUSE_TOLERATING] = {ks_cure_slow_eviction},
+    [KS_CAUSE_TOLERATING] = {ks_cure_slow_eviction, ks_cure_total_outage},
 };
 
 /* For a pod with no node: whatever the reason; and then to get it a node of a group, or of a NodePool. */
@@ -149,7 +149,9 @@ static void cure_unplaced(KsClue clue)
         g_array_append_vals(prospects, &(Prospect){group, count_obstacles(&clue)}, 1);
     }
     g_array_sort(prospects, nearest_first);
-    for (guint i = 0; i < MIN(prospects->len, MOST_GROUPS); i++) {
+    for (guint i = 0; i < MIN(prospects->len, MOST_SUITABLE_GROUPS); i++) {
+        if (i >= MOST_GROUPS && g_array_index(prospects, Prospect, i).obstacles)
+            break;
         clue.group = g_array_index(prospects, Prospect, i).group;
         clue.verdict = NULL;
         KS_EACH (verdict, verdicts)

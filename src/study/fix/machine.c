@@ -1,5 +1,6 @@
 #include "study/fix/machine.h"
 
+#include "base/names.h"
 #include "input/catalogue.h"
 
 static const KsCatalogue built_in;
@@ -24,13 +25,15 @@ static bool is_enough(const KsClue *clue, const KsInstanceType *type, KsAmounts 
     return true;
 }
 
-/* Never a smaller machine, a burstable one (t3 and the like), or one of another cloud or architecture. */
+/* Never a smaller machine, a burstable one (t3 and the like), or one of another cloud. The shape's label gives the
+ * architecture. */
 static KsShape cheapest_other(const KsClue *clue, const KsShape *shape, KsAmounts wanted)
 {
     const KsInstanceType *own = ks_catalogue_find(&built_in, shape->instance_type), *best = NULL;
+    bool arm = g_strcmp0(ks_labels_get(shape->labels, ks_label_arch), "arm64") == 0;
     KsInstanceTypes types = own ? ks_catalogue_types(&built_in) : (KsInstanceTypes){0};
     KS_EACH (type, types)
-        if (type != own && type->provider == own->provider && type->arm == own->arm && type->vcpus >= own->vcpus &&
+        if (type != own && type->provider == own->provider && type->arm == arm && type->vcpus >= own->vcpus &&
             type->memory_mib >= own->memory_mib && type->gpus >= own->gpus && type->name[0] != 't' &&
             type->price < (best ? best->price : G_MAXDOUBLE) && is_enough(clue, type, wanted))
             best = type;

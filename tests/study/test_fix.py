@@ -1,0 +1,159 @@
+#!/usr/bin/env python3
+"""ksim fix: each kind of reason gets its cure, and what is offered is what a run gives."""
+
+import csv
+import json
+import os
+import re
+import shlex
+import sys
+import unittest
+
+sys.path.insert(0, os.path.join(os.environ["KS_SOURCE_DIR"], "tests", "support"))
+from command_line import SOURCE, CommandTest
+from fix_cases import CASES
+
+CLUSTER = SOURCE / "tests/recorded/node-loss/cluster.json"
+MAY_TOUCH = {"nodeGroups", "autoscaler", "storageClasses", "priorityClasses", "workloads"}
+DEAD_NODE = """
+nodeGroups: [{name: pool, size: 2}]
+workloads: [{name: db, kind: StatefulSet, replicas: 2, volumeClaims: [{name: data}]}%s]
+events: [{at: 5m, failNodes: {hosting: default/db-0}}]
+"""
+
+
+def flags(fix):
+    return [word for path, value in fix["set"].items() for word in ("--set", f"{path}={json.dumps(value)}")]
+
+
+class FixTest(CommandTest):
+    def replay(self, fix, *inputs):
+        for path in fix["set"]:
+            self.assertIn(re.split(r"[.\[]", path)[0], MAY_TOUCH)
+            self.assertNotIn("replicas", path)
+        result = self.json("run", *inputs, *flags(fix))
+        self.assertEqual(result["summary"], fix["after"])
+        return result
+
+    def assert_cures_all(self, fix, *inputs):
+        result = self.replay(fix, *inputs)
+        self.assertEqual((result["summary"]["stuckPods"], result["summary"]["stuckWorkloads"]), (0, 0))
+        self.assertEqual([w["name"] for w in result["workloads"] if w["readyAtEnd"] != w["desired"]], [])
+        self.assertEqual([event for event in result["events"] if event["blockedBy"]], [])
+
+
+class Reasons(FixTest):
+    def check(self, scenario, best, also):
+        name = self.write("case.yaml", scenario)
+        fixes = self.json("fix", name)["fixes"]
+        self.assertEqual(set(fixes[0]["set"]) if fixes else None, best, [fix["title"] for fix in fixes])
+        self.assertLessEqual(also, {path for fix in fixes for path in fix["set"]})
+        for fix in fixes[:2]:
+            self.assert_cures_all(fix, name)
+
+
+for label, row in CASES.items():
+    setattr(Reasons, f"test_{label}", lambda self, row=row: self.check(*row))
+
+
+class Offers(FixTest):
+    def test_the_limit_rises_no_further_than_it_must(self):
+        # Each node holds one of the nine pods.
+        best = self.json("fix", self.write("s.yaml", CASES["group_at_its_maximum"][0]))["fixes"][0]
+        self.assertEqual(best["set"], {"nodeGroups.pool.max": 9})
+        self.assertIn("from 3 to 9", best["title"])
+
+    def test_a_fix_that_starves_another_workload_is_not_offered(self):
+        name = self.write("s.yaml", """
+priorityClasses: [{name: high, value: 1000}]
+nodeGroups: [{name: pool}]
+workloads: [{name: first, requests: {cpu: 3}}, {name: second, requests: {cpu: 3}}]""")
+        fixes = self.json("fix", name)["fixes"]
+        self.assertGreater(len(fixes), 1)
+        for fix in fixes:
+            self.assert_cures_all(fix, name)
+
+    def test_a_statefulset_behind_a_dead_node_needs_a_hand(self):
+        name = self.write("s.yaml", DEAD_NODE % "")
+        report = self.json("fix", name)
+        self.assertEqual((report["fixes"], [each["name"] for each in report["troubles"]]), ([], ["default/db"]))
+        text = " ".join(self.ksim("fix", name).stdout.split())
+        for words in ("no fix found", "By hand:", "kubectl delete node pool-", "out-of-service", "pod db-0 --force"):
+            self.assertIn(words, text)
+
+    def test_what_can_be_cured_is_cured_beside_what_cannot(self):
+        name = self.write("s.yaml", DEAD_NODE % ", {name: web, replicas: 2, requests: {cpu: 3}}")
+        best = self.json("fix", name)["fixes"][0]
+        self.assertEqual((best["cures"], best["leaves"]), (["default/web"], ["default/db"]))
+        self.assertEqual([w["name"] for w in self.replay(best, name)["workloads"] if w["stuck"]], ["default/db"])
+
+    def test_a_long_wait_that_ends_by_itself_is_shortened(self):
+        name = self.write("s.yaml", """
+nodeGroups: [{name: pool, size: 2}]
+workloads: [{name: web, replicas: 2}]
+events: [{at: 5m, failNodes: {names: [pool-0]}}]""")
+        report = self.json("fix", name)
+        # The toleration falls from 300 s to 30 s.
+        self.assertEqual(report["before"]["missingReplicaSeconds"] - report["fixes"][0]["after"]["missingReplicaSeconds"], 270)
+
+    def test_a_healthy_cluster_has_nothing_to_fix(self):
+        name = self.write("s.yaml", "nodeGroups: [{name: pool}]\nworkloads: [{name: web}]")
+        report = self.json("fix", name)
+        self.assertEqual((report["format"], report["fixes"], report["tried"]), ("ksim.fix/v1", [], 0))
+        self.assertIn("nothing to fix", self.ksim("fix", name).stdout)
+
+    def test_threads_change_nothing(self):
+        name = self.write("s.yaml", CASES["four_workloads_with_four_causes"][0])
+        self.assertEqual(self.json("fix", name, "-j", 1), self.json("fix", name, "-j", 4))
+
+    def test_the_printed_command_and_the_csv_give_the_fix(self):
+        name = self.write("s.yaml", CASES["no_group_has_a_gpu"][0])
+        own = ("--set", "workloads.web.replicas=3")
+        after = self.json("fix", name, *own)["fixes"][0]["after"]
+        text = self.ksim("fix", name, *own).stdout.replace("\\\n", " ")
+        self.assertEqual(self.json(*shlex.split(re.search(r"Try: (.*)", text)[1])[1:])["summary"], after)
+        rows = list(csv.DictReader(self.ksim("fix", name, *own, "-o", "csv").stdout.splitlines()))
+        self.assertEqual([(row["rank"], row["stuckPods"]) for row in rows[:2]], [("0", "3"), ("1", "0")])
+        self.assertEqual(self.json("run", name, *own, "--set", *shlex.split(rows[1]["set"]))["summary"], after)
+
+    def test_bad_input_is_refused(self):
+        self.refused(["fix", self.write("s.yaml", "nodeGroup: []")], "s.yaml:1:")
+
+
+class Imported(FixTest):
+    def test_a_chart_that_does_not_fit(self):
+        chart = self.write("chart.yaml", """
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: big}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app: big}}
+  template:
+    metadata: {labels: {app: big}}
+    spec: {containers: [{name: big, image: big, resources: {requests: {cpu: 40}}}]}
+""")
+        inputs = (CLUSTER, "--apply", chart)
+        self.assert_cures_all(self.json("fix", *inputs)["fixes"][0], *inputs)
+
+    def test_a_manifest_that_names_classes_that_do_not_exist(self):
+        inputs = (self.write("s.yaml", "nodeGroups: [{name: pool}]"), self.write("db.yaml", """
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db, namespace: shop}
+spec:
+  selector: {matchLabels: {app: db}}
+  template:
+    metadata: {labels: {app: db}}
+    spec: {priorityClassName: gold, containers: [{name: db, image: db}]}
+  volumeClaimTemplates:
+    - metadata: {name: data}
+      spec: {storageClassName: fast, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+"""))
+        best = self.json("fix", *inputs)["fixes"][0]
+        self.assertEqual(set(best["set"]), {"priorityClasses", "storageClasses"})
+        self.assert_cures_all(best, *inputs)
+
+
+if __name__ == "__main__":
+    unittest.main()

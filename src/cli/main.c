@@ -4,6 +4,7 @@
 #include "cli/call.h"
 #include "cli/help.h"
 #include "cli/man_page.h"
+#include "cli/memory.h"
 #include "report/prose.h"
 
 #include <signal.h>
@@ -76,6 +77,7 @@ static void print_error(KsOutput *err, const GError *error)
 
 int main(int argc, char **argv)
 {
+    ks_tune_memory();
     /* A closed pipe, or a file past its size limit, then fails the write instead of killing the process. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

@@ -2,19 +2,23 @@
 
 enum { PHASE_SHIFT = 56, NO_PHASE = -1 };
 
-/* Events stay put in `slots`, so that the heap moves only small keys and a handle can find its event. */
-typedef struct {
-    KsEventFn *fire; /* NULL once cancelled. */
-    void *context, *subject;
-    uint32_t generation, next_free;
-    bool extra;
-} Slot;
-
 typedef struct {
     KsTime at;
     uint64_t order;
-    uint32_t slot;
+    uint32_t slot, generation;
 } Key;
+
+/* Events stay put in `slots`, so that the heap moves only small keys and a handle can find its event.
+ *
+ * Most events of a phase are added in the order in which they will fire. Such an event follows the one before it, and
+ * enters the heap only when that one leaves, so the heap stays small. */
+typedef struct {
+    KsEventFn *fire; /* NULL once cancelled. */
+    void *context, *subject;
+    Key follower; /* With slot 0 if there is none. */
+    uint32_t generation, next_free;
+    bool extra;
+} Slot;
 
 struct KsClock {
     KsTime now;
@@ -23,6 +27,7 @@ struct KsClock {
     uint64_t added, fired, due;
     Slot *slots; /* Slot 0 is unused, so that no handle is 0. */
     Key *heap;
+    Key last_added[KS_PHASE_OBSERVE + 1];
     uint32_t slots_used, first_free, heap_size, capacity;
 };
 
@@ -56,13 +61,17 @@ static void sift_up(Key *heap, size_t hole, Key key)
 
 static Key pop(KsClock *clock)
 {
-    Key *heap = clock->heap, first = heap[0];
-    size_t size = --clock->heap_size, hole = 0;
+    Key *heap = clock->heap, first = heap[0], next = clock->slots[first.slot].follower;
+    if (!next.slot)
+        next = heap[--clock->heap_size];
+    size_t size = clock->heap_size, hole = 0;
     for (size_t child = 1; child < size; hole = child, child = 2 * hole + 1) {
         child += child + 1 < size && before(&heap[child + 1], &heap[child]);
+        if (before(&next, &heap[child]))
+            break;
         heap[hole] = heap[child];
     }
-    sift_up(heap, hole, heap[size]);
+    heap[hole] = next;
     return first;
 }
 
@@ -91,7 +100,13 @@ static KsEventId add(KsClock *clock, KsTime at, KsPhase phase, Slot event)
     event.generation = clock->slots[slot].generation;
     clock->slots[slot] = event;
     clock->due += !event.extra;
-    sift_up(clock->heap, clock->heap_size++, (Key){at, (uint64_t)phase << PHASE_SHIFT | clock->added++, slot});
+    Key key = {at, (uint64_t)phase << PHASE_SHIFT | clock->added++, slot, event.generation};
+    Key *last = &clock->last_added[phase];
+    if (last->slot && last->at <= at && clock->slots[last->slot].generation == last->generation)
+        clock->slots[last->slot].follower = key;
+    else
+        sift_up(clock->heap, clock->heap_size++, key);
+    *last = key;
     return (KsEventId)event.generation << 32 | slot;
 }
 

@@ -6,6 +6,7 @@
 typedef struct Gap {
     const KsPod *pod;
     KsTime from, to;
+    uint32_t workload; /* Its serial. */
     bool terminating, open;
     /* Of this gap and its workload's that end later, the one that began first: by `terminating`. Or NULL. */
     const struct Gap *earliest[2];
@@ -29,7 +30,11 @@ static void add_gaps(GArray *gaps, const KsPod *pod, KsTime now)
         if (at.span->cause == KS_CAUSE_NONE || at.to == at.span->from)
             continue;
         if (!newer || newer->from != at.to || newer->terminating != terminating) {
-            Gap gap = {.pod = pod, .to = at.to, .terminating = terminating, .open = at.span == pod->spans};
+            Gap gap = {.pod = pod,
+                       .workload = pod->workload->serial,
+                       .to = at.to,
+                       .terminating = terminating,
+                       .open = at.span == pod->spans};
             g_array_append_val(gaps, gap);
             newer = &g_array_index(gaps, Gap, gaps->len - 1);
         }
@@ -46,8 +51,8 @@ static bool lived_through(const KsPod *pod, KsOutages outages)
 static int by_workload_and_end(const void *a, const void *b)
 {
     const Gap *first = a, *second = b;
-    if (first->pod->workload != second->pod->workload)
-        return first->pod->workload->serial < second->pod->workload->serial ? -1 : 1;
+    if (first->workload != second->workload)
+        return first->workload < second->workload ? -1 : 1;
     return (first->to > second->to) - (first->to < second->to);
 }
 
@@ -58,7 +63,7 @@ static void index_gaps(KsTrails *trails)
     trails->firsts[trails->cluster->workloads->len] = next;
     for (size_t serial = trails->cluster->workloads->len; serial--;) {
         const Gap *earliest[2] = {NULL, NULL};
-        for (; next && gaps[next - 1].pod->workload->serial == serial; next--) {
+        for (; next && gaps[next - 1].workload == serial; next--) {
             Gap *gap = &gaps[next - 1];
             if (!earliest[gap->terminating] || gap->from < earliest[gap->terminating]->from)
                 earliest[gap->terminating] = gap;

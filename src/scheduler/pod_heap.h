@@ -14,6 +14,11 @@ typedef struct {
 typedef struct {
     KsPodHeapItem *items;
     size_t count, capacity;
+    /* New pods mostly come in order. Those wait in line behind `leader`, and enter the heap one at a time. */
+    KsQueued *leader;
+    KsPodHeapItem last;
+    GArray *line;
+    size_t served;
 } KsPodHeap;
 
 void ks_pod_heap_clear(KsPodHeap *heap);

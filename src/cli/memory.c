@@ -1,0 +1,34 @@
+#include "cli/memory.h"
+
+#include <glib.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#include <stdint.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20, FIRST_HEAP = 12 * HUGE_PAGE };
+
+/* Touching fresh memory 4 kB at a time is a fifth of a short run, so the start of the heap gets huge pages. */
+static void prepare_heap(void)
+{
+    char *heap = g_malloc(FIRST_HEAP);
+    madvise(heap + -(uintptr_t)heap % HUGE_PAGE, FIRST_HEAP - HUGE_PAGE, MADV_HUGEPAGE);
+    g_free(heap);
+}
+
+void ks_tune_memory(void)
+{
+    /* The fast bins are swept for each large request, and each item of a dump makes one. */
+    mallopt(M_MXFAST, 0);
+    /* What one run frees, the next will want. */
+    mallopt(M_TRIM_THRESHOLD, 4 * FIRST_HEAP);
+    mallopt(M_MMAP_THRESHOLD, FIRST_HEAP + HUGE_PAGE);
+    prepare_heap();
+    mallopt(M_MMAP_THRESHOLD, 2 * HUGE_PAGE);
+}
+#else
+void ks_tune_memory(void)
+{
+}
+#endif

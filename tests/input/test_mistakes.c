@@ -62,6 +62,7 @@ static struct Row {
     {"events: [{every: 0s, cordon: {}}]", "`every` must be above 0"},
     {"events: [{every: 1ms, until: 1d, cordon: {}}]", "past the limit of 10000000 times"},
     {"expect: [{event: upgrade, finishedWithin: 1h}]", "there is no event \"upgrade\""},
+    {"expect: [{event: apply, finishedWithin: 1h}]", "--apply FILE adds it"},
     {"expect: [{}]", "nothing is expected"},
     {"", "--set nodeGroups.pool.max: pool starts with 3 nodes, but its max is 2", "nodeGroups.pool.max=2"},
     {"", "--set nodeGroups.pool.mxa: unknown key \"mxa\"; did you mean \"max\"?", "nodeGroups.pool.mxa=2"},

@@ -141,10 +141,12 @@ static bool check(KsLowering *lowering, const Reference *reference, Names *names
         name = qualified(lowering, reference->name.namespace, name);
     if (g_hash_table_contains(names->set, name) || could_be_made(lowering, names, reference->kind, name))
         return true;
+    lowering->reader.key = reference->key;
+    if (reference->kind == EVENT && g_str_equal(name, "apply"))
+        return ks_reader_fail(&lowering->reader, reference->at, "there is no event \"apply\"; --apply FILE adds it");
     KsNearest nearest = {.wanted = name};
     KS_EACH_PTR (const char, candidate, names->order)
         ks_nearest_offer(&nearest, candidate);
-    lowering->reader.key = reference->key;
     return ks_fail_unknown(&lowering->reader, reference->at, kinds[reference->kind].what, &nearest);
 }
 

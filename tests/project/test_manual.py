@@ -32,9 +32,10 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = r"(?:.*\\\n)*.*\n"
 
 
-def as_pattern(shown):
-    return "".join(r"(?:.*\n)*?" if line.strip() == "..." else re.escape(line.rstrip()) + r" *\n"
-                   for line in shown.splitlines())
+def matches(shown, real):
+    """Word for word, however the lines are wrapped."""
+    parts = (re.escape(" ".join(part.split())) for part in re.split(r"(?m)^ *\.\.\.$", shown))
+    return re.fullmatch(".*".join(rf"(?<!\S){part}(?!\S)" if part else "" for part in parts), " ".join(real.split()))
 
 
 def anchors(page):
@@ -60,7 +61,7 @@ class Manual(CommandTest):
                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                               encoding="utf-8")
         self.assertIn(done.returncode, (0, 1) if "# status 1" in command else (0,), f"\n$ {command}{done.stdout}")
-        if shown and not re.fullmatch(as_pattern(shown), done.stdout):
+        if shown and not matches(shown, done.stdout):
             self.fail(f"\n$ {command}{done.stdout}\nThe page shows:\n{shown}")
 
     def save(self, blocks, index):

@@ -55,7 +55,7 @@ static void print_figures(KsOutput *out, const KsSummary *before, const KsSummar
     for (size_t i = 0; i < G_N_ELEMENTS(shown); i++) {
         KsFigureId figure = shown[i];
         if (before->values[figure] != after->values[figure] || i + 1 == G_N_ELEMENTS(shown))
-            ks_list_add(line, "%s %s -> %s", ks_figures[figure].title,
+            ks_list_add(line, "%s from %s to %s", ks_figures[figure].title,
                         ks_figure_text(figure, before->values[figure]).text,
                         ks_figure_text(figure, after->values[figure]).text);
     }

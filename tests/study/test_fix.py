@@ -96,6 +96,18 @@ events: [{at: 5m, failNodes: {names: [pool-0]}}]""")
         # The toleration falls from 300 s to 30 s.
         self.assertEqual(report["before"]["missingReplicaSeconds"] - report["fixes"][0]["after"]["missingReplicaSeconds"], 270)
 
+    def test_a_very_long_wait_is_shortened_beside_what_cannot_be_cured(self):
+        name = self.write("s.yaml", """
+zones: [a, b]
+autoscaler: {kind: cluster-autoscaler}
+nodeGroups: [{name: pool, perZone: true, size: 2}]
+volumes: [{claim: data-db-0, zone: b}]
+workloads: [{name: db, kind: StatefulSet, volumeClaims: [{name: data}]}, {name: web, replicas: 2, requests: {cpu: 3}}]
+events: [{at: 0s, failZone: b}, {at: 40m, scale: {workload: web, replicas: 1}}]""")
+        best = self.json("fix", name)["fixes"][0]
+        self.assertEqual((best["cures"], best["leaves"]), (["default/web"], ["default/db"]))
+        self.assertEqual(best["set"]["nodeGroups.pool-a.max"], 2)
+
     def test_a_healthy_cluster_has_nothing_to_fix(self):
         name = self.write("s.yaml", "nodeGroups: [{name: pool}]\nworkloads: [{name: web}]")
         report = self.json("fix", name)

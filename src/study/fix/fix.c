@@ -92,7 +92,7 @@ static KsTroubles list_troubles(const KsFixReport *report)
     KS_EACH (name, report->fixes.count ? report->fixes.items[0].cures : (KsSyms){0})
         g_hash_table_add(cured, (void *)*name);
     KS_EACH (workload, report->before->workloads) {
-        if (!ks_is_troubled(workload, cluster, report->lasting))
+        if (!ks_is_troubled(workload, cluster, report->search->long_wait))
             continue;
         KsTrouble trouble = {workload->name, why_troubled(arena, workload)};
         if (!g_hash_table_contains(cured, trouble.name))
@@ -120,9 +120,9 @@ KsFixReport *ks_fix(const KsInput *input, const KsVariant *variant, const KsWork
         return NULL;
     KsFixReport *report = g_new(KsFixReport, 1);
     *report = (KsFixReport){.before = search->before,
-                            .lasting = ks_has_lasting_trouble(search->before, ks_run_cluster(search->run)),
+                            .lasting = search->long_wait == KS_NEVER,
                             .fixes = choose_fixes(search),
-                            .tried = search->candidates->len - 1,
+                            .tried = search->tried,
                             .cut_short = search->cut_short,
                             .search = search};
     report->troubles = list_troubles(report);

@@ -31,7 +31,7 @@ typedef KS_LIST(KsTrouble) KsTroubles;
 
 typedef struct {
     const KsResult *before;
-    bool lasting; /* The troubles are there at the end. Otherwise they are long waits that ended by themselves. */
+    bool lasting; /* The fixes end what is there at the end; else they shorten waits that end by themselves. */
     KsTroubles troubles;
     KsFixes fixes; /* Best first. */
     size_t tried;

@@ -26,17 +26,17 @@ static double waiting_of(const KsWorkloadResult *workload)
     return MAX(workload->missing_replica_seconds, ks_seconds(workload->max_pending));
 }
 
-bool ks_is_troubled(const KsWorkloadResult *workload, const KsCluster *cluster, bool lasting)
+bool ks_is_troubled(const KsWorkloadResult *workload, const KsCluster *cluster, KsTime long_wait)
 {
     if (stuck_of(workload) || late_of(workload, cluster))
         return true;
-    return !lasting && MAX(workload->degraded, workload->max_pending) >= KS_LONG_WAIT;
+    return MAX(workload->degraded, workload->max_pending) >= long_wait;
 }
 
 bool ks_has_lasting_trouble(const KsResult *result, const KsCluster *cluster)
 {
     KS_EACH (workload, result->workloads)
-        if (ks_is_troubled(workload, cluster, true))
+        if (ks_is_troubled(workload, cluster, KS_NEVER))
             return true;
     KS_EACH (event, result->events)
         if (event->blocked_by)
@@ -52,7 +52,7 @@ KsSym ks_event_trouble_name(KsArena *arena, const KsEventResult *event)
 typedef struct {
     KsArena *arena;
     const KsCluster *cluster;
-    bool lasting;
+    KsTime long_wait;
     KsFixOutcome outcome;
     double waited_before, waited_after;
     GPtrArray *cures, *leaves, *delays, *blockers;
@@ -71,16 +71,21 @@ static void judge_workload(Judging *judging, const KsWorkloadResult *before, con
     judging->outcome.stuck += stuck;
     judging->outcome.late += late;
     judging->outcome.harms |= stuck > stuck_of(before) || stuck + late > stuck_of(before) + late_of(before, cluster);
-    if (ks_is_troubled(after, cluster, judging->lasting))
+    bool lasting = judging->long_wait == KS_NEVER;
+    if (!lasting && ks_is_troubled(before, cluster, KS_NEVER)) {
+        list(judging, stuck || late ? judging->leaves : judging->cures, after->name);
+        return;
+    }
+    if (ks_is_troubled(after, cluster, judging->long_wait))
         g_array_append_vals(judging->patients, &(KsPatient){after->serial, KS_NEVER, KS_NEVER}, 1);
-    if (ks_is_troubled(before, cluster, judging->lasting)) {
-        bool cured = !stuck && !late && (judging->lasting || waiting_of(after) <= waiting_of(before) / 2);
+    if (ks_is_troubled(before, cluster, judging->long_wait)) {
+        bool cured = !stuck && !late && (lasting || waiting_of(after) <= waiting_of(before) / 2);
         list(judging, cured ? judging->cures : judging->leaves, after->name);
         judging->waited_before += waiting_of(before);
         judging->waited_after += waiting_of(after);
     } else if (after->degraded >= before->degraded + KS_MINUTE) {
         list(judging, judging->delays, after->name);
-        judging->outcome.harms |= !judging->lasting && after->degraded >= before->degraded + KS_LONG_WAIT;
+        judging->outcome.harms |= !lasting && after->degraded >= before->degraded + KS_LONG_WAIT;
     }
 }
 
@@ -132,14 +137,15 @@ static KsSyms keep(KsArena *arena, const GPtrArray *names)
     return KS_COPY_LIST(arena, KsSyms, names->pdata, names->len);
 }
 
-KsFixOutcome ks_fix_outcome(KsArena *arena, const KsResult *before, const KsResult *after, const KsCluster *cluster)
+KsFixOutcome ks_fix_outcome(KsArena *arena, const KsResult *before, const KsResult *after, const KsCluster *cluster,
+                            KsTime long_wait)
 {
     g_autoptr(GPtrArray) cures = g_ptr_array_new(), leaves = g_ptr_array_new(), delays = g_ptr_array_new(),
                          blockers = g_ptr_array_new();
     g_autoptr(GArray) patients = g_array_new(false, false, sizeof(KsPatient));
     Judging judging = {arena,
                        cluster,
-                       ks_has_lasting_trouble(before, cluster),
+                       long_wait,
                        {after->summary, after->stuck_proven},
                        .cures = cures,
                        .leaves = leaves,
@@ -155,7 +161,7 @@ KsFixOutcome ks_fix_outcome(KsArena *arena, const KsResult *before, const KsResu
 
     KsFixOutcome outcome = judging.outcome;
     outcome.harms |= before->expectations_met && !after->expectations_met;
-    outcome.slow = judging.waited_after > judging.waited_before * (judging.lasting ? 0.5 : 0.1);
+    outcome.slow = judging.waited_after > judging.waited_before * (long_wait == KS_NEVER ? 0.5 : 0.1);
     outcome.cures = keep(arena, cures);
     outcome.leaves = keep(arena, leaves);
     outcome.delays = keep(arena, delays);

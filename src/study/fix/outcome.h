@@ -7,6 +7,9 @@
 /* A wait that ends by itself is worth fixing if it is this long, which is more than a new node usually takes. */
 #define KS_LONG_WAIT (3 * KS_MINUTE)
 
+/* Beside a trouble that nothing cures it must be this long, which is more than leaving a dead node takes. */
+#define KS_VERY_LONG_WAIT (10 * KS_MINUTE)
+
 /* A troubled workload, and when to look at it besides at the end. */
 typedef struct {
     uint32_t workload;              /* Its serial. */
@@ -27,12 +30,15 @@ typedef struct {
     KsSyms blockers; /* What holds each blocked event. */
 } KsFixOutcome;
 
-/* Whether anything is stuck, blocked or late. If so, waits that end by themselves are not troubles. */
+/* Whether anything is stuck, blocked or late. */
 bool ks_has_lasting_trouble(const KsResult *result, const KsCluster *cluster);
-bool ks_is_troubled(const KsWorkloadResult *workload, const KsCluster *cluster, bool lasting);
+/* A search has one aim: with a `long_wait` of KS_NEVER, to end the lasting troubles; else to shorten the other waits
+ * that are at least that long. */
+bool ks_is_troubled(const KsWorkloadResult *workload, const KsCluster *cluster, KsTime long_wait);
 KsSym ks_event_trouble_name(KsArena *arena, const KsEventResult *event);
 
 /* `cluster` is that of `after`, which may be `before` itself. */
-KsFixOutcome ks_fix_outcome(KsArena *arena, const KsResult *before, const KsResult *after, const KsCluster *cluster);
+KsFixOutcome ks_fix_outcome(KsArena *arena, const KsResult *before, const KsResult *after, const KsCluster *cluster,
+                            KsTime long_wait);
 /* Negative if `a` cures more. */
 int ks_fix_outcome_compare(const KsFixOutcome *a, const KsFixOutcome *b);

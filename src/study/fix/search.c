@@ -56,7 +56,8 @@ static bool try_candidate(void *context, size_t index, G_GNUC_UNUSED GError **er
     if (!result)
         return true;
     candidate->ran = true;
-    candidate->outcome = ks_fix_outcome(candidate->arena, search->before, result, ks_run_cluster(run));
+    candidate->outcome =
+        ks_fix_outcome(candidate->arena, search->before, result, ks_run_cluster(run), search->long_wait);
     bool helped = ks_fix_outcome_compare(&candidate->outcome, &candidate->parent->outcome) < 0;
     candidate->stalls = helped ? 0 : candidate->parent->stalls + 1;
     return true;
@@ -72,7 +73,8 @@ static void show_progress(void *context, size_t done, size_t total)
 
 static void try_from(KsFixSearch *search, size_t first)
 {
-    Batch batch = {search, search->candidates->pdata + first, first - 1};
+    Batch batch = {search, search->candidates->pdata + first, search->tried};
+    search->tried += search->candidates->len - first;
     KsWorkers workers = {search->workers.threads, show_progress, &batch};
     ks_workers_run(&workers, search->candidates->len - first, try_candidate, &batch, NULL);
 }
@@ -224,11 +226,28 @@ static bool run_unchanged(KsFixSearch *search, GError **error)
     const KsCluster *cluster = ks_run_cluster(search->run);
     uint64_t work = ks_clock_fired(cluster->clock) + cluster->pods->len + cluster->nodes->len + 1;
     search->most_runs = CLAMP(WORK_BUDGET / work, FEWEST_RUNS, MOST_RUNS);
+    return true;
+}
+
+/* Starts afresh. Returns whether it found a fix. */
+static bool pursue(KsFixSearch *search, KsTime long_wait)
+{
+    search->long_wait = long_wait;
+    g_ptr_array_set_size(search->candidates, 0);
+    g_hash_table_remove_all(search->seen);
     KsFixCandidate *unchanged = KS_NEW(search->arena, KsFixCandidate);
     unchanged->ran = true;
-    unchanged->outcome = ks_fix_outcome(search->arena, search->before, search->before, cluster);
+    unchanged->outcome =
+        ks_fix_outcome(search->arena, search->before, search->before, ks_run_cluster(search->run), long_wait);
     admit(search, unchanged);
-    return true;
+    bool more = true;
+    for (int round = 0; more && round < MOST_ROUNDS && search->candidates->len <= search->most_runs; round++)
+        more = play_round(search);
+    search->cut_short |= more;
+    while (trim(search))
+        continue;
+    g_autoptr(GPtrArray) ranking = ks_fix_search_ranking(search);
+    return ranking->len;
 }
 
 KsFixSearch *ks_fix_search(const KsInput *input, const KsVariant *variant, const KsWorkers *workers, GError **error)
@@ -242,12 +261,10 @@ KsFixSearch *ks_fix_search(const KsInput *input, const KsVariant *variant, const
                             .seen = g_hash_table_new(NULL, NULL)};
     if (!run_unchanged(search, error))
         return NULL;
-    bool more = true;
-    for (int round = 0; more && round < MOST_ROUNDS && search->candidates->len <= search->most_runs; round++)
-        more = play_round(search);
-    search->cut_short |= more;
-    while (trim(search))
-        continue;
+    if (!ks_has_lasting_trouble(search->before, ks_run_cluster(search->run)))
+        pursue(search, KS_LONG_WAIT);
+    else if (!pursue(search, KS_NEVER))
+        pursue(search, KS_VERY_LONG_WAIT);
     return g_steal_pointer(&search);
 }
 

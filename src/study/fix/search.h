@@ -31,9 +31,10 @@ typedef struct KsFixSearch {
     KsRun *run;
     const KsResult *before;
 
+    KsTime long_wait;      /* The aim: see ks_is_troubled(). */
     GPtrArray *candidates; /* In the order tried. The first changes nothing. */
     GHashTable *seen;      /* By the key of their settings. */
-    size_t most_runs;
+    size_t most_runs, tried;
     bool cut_short;
 } KsFixSearch;
 

@@ -11,18 +11,30 @@
 
 enum { HALF = KS_BLOCK / 2 };
 
-/* For loops so short, once vectorised, that counting their turns would be a good part of the work. */
+/* For loops so short, once vectorised, that counting their turns would be a good part of the work. Clang
+ * unrolls them unasked. */
+#ifdef __clang__
+#define UNROLLED
+#else
 #define UNROLLED _Pragma("GCC unroll 8")
+#endif
 
-#define FOUR_BITS(from) 1U << (from), 2U << (from), 4U << (from), 8U << (from)
-static const uint32_t bits[HALF] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
-                                    FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
+#define FOUR_BITS(from) KS_BIT(from), KS_BIT((from) + 1), KS_BIT((from) + 2), KS_BIT((from) + 3)
+#define SIXTEEN_BITS(from) FOUR_BITS(from), FOUR_BITS((from) + 4), FOUR_BITS((from) + 8), FOUR_BITS((from) + 12)
+static const uint32_t bits[HALF] = {SIXTEEN_BITS(0), SIXTEEN_BITS(16)};
+static const uint64_t wide_bits[KS_BLOCK] = {SIXTEEN_BITS(0), SIXTEEN_BITS(16), SIXTEEN_BITS(32), SIXTEEN_BITS(48)};
 
 KERNEL uint64_t has_room(KsUsage usage, size_t count)
 {
     uint64_t nodes = 0;
-    for (uint64_t i = 0; i < count; i++)
-        nodes |= (uint64_t)(usage.allocatable[i] - usage.used[i] >= usage.asked) << i;
+    for (size_t i = 0; i < count; i++) {
+        /* SSE2 cannot turn a comparison of doubles into an integer, so this reads the sign. */
+        union {
+            double units;
+            uint64_t sign_first;
+        } left = {usage.allocatable[i] - usage.used[i] - usage.asked};
+        nodes |= wide_bits[i] & ((left.sign_first >> 63) - 1);
+    }
     return nodes;
 }
 

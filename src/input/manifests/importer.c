@@ -13,13 +13,14 @@ KsImporter *ks_importer_new(KsArena *arena, const char *namespace, bool applied)
         .imported = KS_NEW(arena, KsImported),
         .namespace = namespace ? ks_intern(arena, namespace) : ks_default,
         .applied = applied,
+        .record_arena = ks_arena_new(NULL),
         .by_key = ks_key_table_new(NULL),
         .ignored = g_array_new(false, false, sizeof(KsAmount)),
         .caveats = ks_caveats_new(),
     };
     for (KsKindId kind = 0; kind < KS_KIND_COUNT; kind++) {
         importer->kinds[kind] = ks_intern(arena, ks_kinds[kind]->name);
-        importer->records[kind] = g_ptr_array_new_with_free_func(g_free);
+        importer->records[kind] = g_ptr_array_new();
     }
     return importer;
 }
@@ -30,6 +31,7 @@ void ks_importer_free(KsImporter *importer)
         return;
     for (KsKindId kind = 0; kind < KS_KIND_COUNT; kind++)
         g_ptr_array_unref(importer->records[kind]);
+    ks_arena_free(importer->record_arena);
     g_hash_table_unref(importer->by_key);
     g_array_unref(importer->ignored);
     ks_caveats_free(importer->caveats);
@@ -60,7 +62,6 @@ static void *keep_record(KsImporter *importer, KsKindId kind, KsRecord *record)
     if (earlier) {
         ks_record_caveat(importer, record, &repeated);
         records->pdata[record->index] = record;
-        g_free(earlier);
     } else {
         g_ptr_array_add(records, record);
     }
@@ -69,7 +70,7 @@ static void *keep_record(KsImporter *importer, KsKindId kind, KsRecord *record)
 
 void *ks_record_imply(KsImporter *importer, KsKindId kind, KsSym namespace, KsSym name)
 {
-    KsRecord *record = g_malloc0(ks_kinds[kind]->record_size);
+    KsRecord *record = ks_arena_alloc(importer->record_arena, ks_kinds[kind]->record_size);
     record->key = (KsKey){importer->kinds[kind], namespace, name};
     return keep_record(importer, kind, record);
 }
@@ -181,13 +182,13 @@ static bool read_metadata(KsImporter *importer, KsKindId kind, const KsTree *obj
 
 static bool add_known(KsImporter *importer, KsKindId kind, const KsTree *object)
 {
-    g_autofree KsRecord *record = g_malloc0(ks_kinds[kind]->record_size);
+    KsRecord *record = ks_arena_alloc(importer->record_arena, ks_kinds[kind]->record_size);
     if (!read_metadata(importer, kind, object, record) || !ks_kinds[kind]->read(importer, object, record))
         return false;
     if (record->dropped)
         importer->dropped[kind]++;
     else
-        keep_record(importer, kind, g_steal_pointer(&record));
+        keep_record(importer, kind, record);
     return true;
 }
 

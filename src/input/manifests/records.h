@@ -93,6 +93,7 @@ struct KsImporter {
     bool applied;
     const KsImported *cluster; /* That they are applied to, or NULL. */
     KsSym kinds[KS_KIND_COUNT];
+    KsArena *record_arena; /* From malloc, they would leave a hole beside each that slowed it for every later item. */
     GPtrArray *records[KS_KIND_COUNT]; /* In the order read. */
     size_t dropped[KS_KIND_COUNT];
     GHashTable *by_key;

@@ -69,7 +69,7 @@ static int64_t round_up(Decimal value, int64_t cap)
 static bool refuse(const char *text, const char *suffix, GError **error)
 {
     const char *unit = suffix ? suffix + strspn(suffix, " ") : "";
-    if (*unit && strchr("KMGTP", g_ascii_toupper(*unit)) && strspn(unit + 1, "iIbB") == strlen(unit + 1) &&
+    if (suffix && *unit && strchr("KMGTP", g_ascii_toupper(*unit)) && strspn(unit + 1, "iIbB") == strlen(unit + 1) &&
         strcmp(unit, "m") != 0 && suffix - text < 20)
         return ks_fail(error, KS_ERROR_INPUT, "\"%s\" is not a Kubernetes quantity; did you mean %.*s%ci?",
                        ks_excerpt(text).text, (int)(suffix - text), text, g_ascii_toupper(*unit));

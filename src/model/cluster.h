@@ -37,6 +37,7 @@ struct KsCluster {
     /* Rises with every change that could alter a scheduling decision. A trial leaves it alone. */
     uint64_t version;
     uint64_t preemptions, evictions;
+    int32_t lowest_priority; /* Of any template so far, or 0 if that is lower. */
 
     /* The rest is for model/ alone. */
     KsChanges changes;

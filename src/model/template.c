@@ -238,6 +238,7 @@ KsTemplate *ks_template(KsCluster *cluster, const KsPodSpec *spec)
                              .queries = g_ptr_array_new()};
     g_ptr_array_add(cluster->templates, template);
     g_hash_table_insert(cluster->template_index.templates, (void *)spec, template);
+    cluster->lowest_priority = MIN(cluster->lowest_priority, spec->priority);
     index_template(cluster, template);
     hold_terms(cluster, template);
     return template;

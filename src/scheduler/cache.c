@@ -9,20 +9,6 @@ enum { VERDICT_BLOCKS = 1 << 18, SCORE_BLOCKS = 1 << 17, MOST_ENTRIES = 4096 };
 /* With more stale nodes than this, doing the whole block with vectors is quicker than doing each. */
 enum { FEW_NODES = 6 };
 
-typedef struct {
-    uint64_t seen, passing;
-} VerdictBlock;
-
-struct KsVerdicts {
-    KsShelved shelved;
-    KsCache *cache;
-    KsNodeRule *node_rule;
-    KsRangeRule *range_rule;
-    KsReads reads;
-    size_t block_count;
-    VerdictBlock *blocks;
-};
-
 struct KsScores {
     KsShelved shelved;
     KsCache *cache;
@@ -139,11 +125,12 @@ static KsVerdicts *get_verdicts(KsCache *cache, void (*rule)(void), KsKey key, K
                                         ks_shelf_limit(cache, VERDICT_BLOCKS), &fresh);
     size_t known = fresh ? 0 : verdicts->block_count, needed = cache->cluster->table.block_count;
     if (verdicts->block_count < needed)
-        verdicts->blocks = g_renew(VerdictBlock, verdicts->blocks, needed);
+        verdicts->blocks = g_renew(KsVerdictBlock, verdicts->blocks, needed);
     for (size_t block = known; block < needed; block++)
-        verdicts->blocks[block] = (VerdictBlock){0};
+        verdicts->blocks[block] = (KsVerdictBlock){0};
     verdicts->block_count = needed;
     verdicts->cache = cache;
+    verdicts->table = &cache->cluster->table;
     verdicts->reads = reads;
     return verdicts;
 }
@@ -179,16 +166,11 @@ static uint64_t judge(const KsVerdicts *verdicts, size_t first, uint64_t stale)
     return passing;
 }
 
-uint64_t ks_verdicts_of(KsVerdicts *verdicts, size_t block)
+void ks_verdicts_catch_up(KsVerdicts *verdicts, size_t block, const KsBlockLog *log)
 {
-    const KsBlock *nodes = &verdicts->cache->cluster->table.blocks[block];
-    const KsBlockLog *log = verdicts->reads == KS_READS_NODE ? &nodes->node_log : &nodes->full_log;
-    VerdictBlock *kept = &verdicts->blocks[block];
-    if (kept->seen != log->changes) {
-        uint64_t stale = ks_block_log_catch_up(log, &kept->seen) & nodes->taken;
-        kept->passing = (kept->passing & ~stale) | judge(verdicts, block * KS_BLOCK, stale);
-    }
-    return kept->passing;
+    KsVerdictBlock *kept = &verdicts->blocks[block];
+    uint64_t stale = ks_block_log_catch_up(log, &kept->seen) & verdicts->table->blocks[block].taken;
+    kept->passing = (kept->passing & ~stale) | judge(verdicts, block * KS_BLOCK, stale);
 }
 
 KsScores *ks_cache_scores(KsCache *cache, KsScoreRule *rule, KsKey key)

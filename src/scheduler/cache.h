@@ -56,7 +56,22 @@ struct KsCache {
     GPtrArray *topologies;
 };
 
-typedef struct KsVerdicts KsVerdicts;
+typedef struct {
+    uint64_t seen, passing;
+} KsVerdictBlock;
+
+/* Its members are for the cache alone. */
+typedef struct {
+    KsShelved shelved;
+    KsCache *cache;
+    KsNodeRule *node_rule;
+    KsRangeRule *range_rule;
+    KsReads reads;
+    size_t block_count;
+    KsVerdictBlock *blocks;
+    const KsNodeTable *table;
+} KsVerdicts;
+
 typedef struct KsScores KsScores;
 
 KsCache *ks_cache_new(KsCluster *cluster, const KsKernels *kernels, bool disabled);
@@ -66,8 +81,17 @@ void ks_cache_release(KsCache *cache);
 
 KsVerdicts *ks_cache_verdicts(KsCache *cache, KsNodeRule *rule, KsKey key, KsReads reads);
 KsVerdicts *ks_cache_range_verdicts(KsCache *cache, KsRangeRule *rule, KsKey key);
+void ks_verdicts_catch_up(KsVerdicts *verdicts, size_t block, const KsBlockLog *log);
+
 /* The block's nodes that pass. Bits for empty slots mean nothing. */
-uint64_t ks_verdicts_of(KsVerdicts *verdicts, size_t block);
+static inline uint64_t ks_verdicts_of(KsVerdicts *verdicts, size_t block)
+{
+    const KsBlock *nodes = &verdicts->table->blocks[block];
+    const KsBlockLog *log = verdicts->reads == KS_READS_NODE ? &nodes->node_log : &nodes->full_log;
+    if (verdicts->blocks[block].seen != log->changes)
+        ks_verdicts_catch_up(verdicts, block, log);
+    return verdicts->blocks[block].passing;
+}
 
 KsScores *ks_cache_scores(KsCache *cache, KsScoreRule *rule, KsKey key);
 const int16_t *ks_scores_of(KsScores *scores, size_t block);

@@ -92,15 +92,6 @@ void ks_cycle_begin(KsCycle *cycle, const KsPod *pod)
         cycle->unskipped |= KS_BIT(cycle->filters[i].id);
 }
 
-void ks_refuse(KsRefusals *refusals, KsResolvable resolvable, KsReason reason, uint64_t nodes)
-{
-    if (!nodes)
-        return;
-    if (resolvable == KS_UNRESOLVABLE)
-        refusals->unresolvable |= nodes;
-    refusals->take(refusals, reason, nodes);
-}
-
 uint64_t ks_cycle_filter(KsCycle *cycle, size_t block, uint64_t nodes, KsRefusals *refusals)
 {
     if (cycle->rejected) {
@@ -110,6 +101,8 @@ uint64_t ks_cycle_filter(KsCycle *cycle, size_t block, uint64_t nodes, KsRefusal
         }
         return 0;
     }
+    bool every_filter = refusals && ks_version_has(cycle->version, KS_RUNS_EVERY_FILTER);
+    uint64_t passed = nodes;
     for (size_t i = 0; i < cycle->filter_count && nodes; i++) {
         const KsActiveFilter *filter = &cycle->filters[i];
         uint64_t passing = filter->plugin->filter(cycle, filter->state, block, nodes);
@@ -121,9 +114,10 @@ uint64_t ks_cycle_filter(KsCycle *cycle, size_t block, uint64_t nodes, KsRefusal
                 ks_refuse(refusals, filter->plugin->resolvable, (KsReason){.kind = filter->plugin->reason},
                           nodes & ~passing);
         }
-        nodes = passing;
+        passed &= passing;
+        nodes = every_filter ? nodes : passing;
     }
-    return nodes;
+    return passed;
 }
 
 static bool passes_beside_nominees(KsCycle *cycle, size_t block, size_t lane, KsRefusals *refusals)
@@ -158,13 +152,13 @@ typedef struct {
     KsRefusal *refusal;
 } OneNode;
 
-static void take_reason(KsRefusals *refusals, KsReason reason, G_GNUC_UNUSED uint64_t nodes)
+static void take_reason(KsRefusals *refusals, const KsReason *reason, G_GNUC_UNUSED uint64_t nodes)
 {
     KsRefusal *refusal = ((OneNode *)refusals)->refusal;
     refusal->plugin = refusals->plugin;
     refusal->unresolvable = refusals->unresolvable;
     if (refusal->count < KS_MAX_REASONS)
-        refusal->reasons[refusal->count++] = reason;
+        refusal->reasons[refusal->count++] = *reason;
 }
 
 bool ks_cycle_check(KsCycle *cycle, const KsNode *node, bool with_nominees, KsRefusal *refusal)

@@ -48,7 +48,7 @@ typedef struct {
 /* Takes reasons from a plugin's explain(). A node may be given several. */
 typedef struct KsRefusals KsRefusals;
 struct KsRefusals {
-    void (*take)(KsRefusals *refusals, KsReason reason, uint64_t nodes);
+    void (*take)(KsRefusals *refusals, const KsReason *reason, uint64_t nodes);
     bool counts_only;  /* Reasons that read the same need not be told apart. */
     KsPluginId plugin; /* The one that is explaining. */
     uint64_t unresolvable;
@@ -76,7 +76,15 @@ bool ks_cycle_check(KsCycle *cycle, const KsNode *node, bool with_nominees, KsRe
 void *ks_cycle_alloc(KsCycle *cycle, size_t size) __attribute__((returns_nonnull));
 /* From prepare(): no node can take the pod. Returns NULL. */
 void *ks_cycle_reject(KsCycle *cycle, KsReason reason);
-void ks_refuse(KsRefusals *refusals, KsResolvable resolvable, KsReason reason, uint64_t nodes);
+
+static inline void ks_refuse(KsRefusals *refusals, KsResolvable resolvable, KsReason reason, uint64_t nodes)
+{
+    if (!nodes)
+        return;
+    if (resolvable == KS_UNRESOLVABLE)
+        refusals->unresolvable |= nodes;
+    refusals->take(refusals, &reason, nodes);
+}
 
 static inline KsNode *ks_cycle_node(const KsCycle *cycle, size_t block, size_t lane)
 {

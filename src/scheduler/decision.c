@@ -1,126 +1,157 @@
 #include "scheduler/decision.h"
 
-#include "scheduler/preemption.h"
+#include <string.h>
 
-/* Until the cluster changes, a template's next pod fails as its last one did. */
+/* A template's last failure. Until the cluster changes, its next pod fails in the same way. */
 typedef struct KsKnownFailure {
+    bool is_latest; /* None of its pods has been placed since. */
+    bool is_typical, warming;
     uint64_t version;
-    bool warming;
     const KsOwner *owner;
     KsDecision decision;
 } KsKnownFailure;
 
 void ks_decider_init(KsDecider *decider, KsCycle *cycle)
 {
-    *decider = (KsDecider){.cycle = cycle, .victims = g_ptr_array_new()};
+    *decider = (KsDecider){.cycle = cycle, .message = g_string_new(NULL), .victims = g_ptr_array_new()};
+    ks_histogram_init(&decider->reasons);
+    ks_histogram_init(&decider->preemption_reasons);
 }
 
 void ks_decider_clear(KsDecider *decider)
 {
     ks_search_clear(&decider->search);
     ks_scoring_clear(&decider->scoring);
+    ks_histogram_clear(&decider->reasons);
+    ks_histogram_clear(&decider->preemption_reasons);
+    g_free(decider->refused.resolvable);
+    g_string_free(decider->message, true);
     g_ptr_array_unref(decider->victims);
 }
 
-/* Says why each node was refused, and leaves in `nodes` those where evictions might help. */
-static uint32_t diagnose(KsCycle *cycle, uint64_t *nodes, GString *message)
+static void mark_named_nodes(const KsCycle *cycle, uint64_t *nodes)
 {
-    const KsNodeTable *table = cycle->table;
-    g_auto(KsHistogram) reasons;
-    ks_histogram_init(&reasons);
-    for (size_t i = 0; cycle->narrowed && i < cycle->names.count; i++) {
-        const KsNode *node = ks_node_find(cycle->cluster, cycle->names.items[i]);
+    memset(nodes, 0, cycle->table->block_count * sizeof *nodes);
+    KS_EACH (name, cycle->names) {
+        const KsNode *node = ks_node_find(cycle->cluster, *name);
         if (node && ks_node_exists(node))
             nodes[node->slot / KS_BLOCK] |= ks_slot_bit(node->slot);
     }
-    size_t left_out = table->count;
-    for (size_t block = 0; block < table->block_count; block++) {
-        if (!cycle->narrowed || cycle->rejected)
-            nodes[block] = table->blocks[block].present;
-        left_out -= ks_count_bits(nodes[block]);
-        reasons.refusals.unresolvable = 0;
-        ks_cycle_filter_with_nominees(cycle, block, nodes[block], &reasons.refusals);
-        nodes[block] &= ~reasons.refusals.unresolvable;
-    }
-    if (ks_version_has(cycle->version, KS_SAYS_NARROWED_OUT))
-        ks_histogram_add(&reasons, (KsReason){.kind = KS_REASON_NARROWED_OUT}, left_out);
-    if (cycle->rejected && !ks_version_has(cycle->version, KS_SAYS_PREFILTER_WITH_COUNT))
-        g_string_printf(message, "0/%zu nodes are available: %s.", table->count,
-                        ks_reason_text(cycle->cluster, cycle->rejection.reasons[0]));
-    else
-        ks_histogram_write(&reasons, cycle->cluster, message);
-    return reasons.plugins | (cycle->narrowed ? KS_BIT(KS_PLUGIN_NODE_AFFINITY) : 0);
 }
 
-/* Runs preemption, and returns what it has to say. */
-static GString *preempt(KsDecider *decider, const uint64_t *resolvable, KsNodeVerdict *verdicts, KsDecision *decision)
+/* Finds out why each node is refused. Returns false on meeting one that is not. */
+static bool diagnose(KsDecider *decider)
 {
     KsCycle *cycle = decider->cycle;
-    GString *text = g_string_new("preemption: ");
-    const char *ineligible = ks_preemption_ineligible(cycle, resolvable);
+    const KsNodeTable *table = cycle->table;
+    KsRefusals *refusals = &decider->reasons.refusals;
+    KsRefused *refused = &decider->refused;
+    bool narrowed = cycle->narrowed && !cycle->rejected;
+    *refused =
+        (KsRefused){g_renew(uint64_t, refused->resolvable, table->block_count + 1), 0, narrowed ? table->count : 0};
+    ks_histogram_reset(&decider->reasons);
+    if (narrowed)
+        mark_named_nodes(cycle, refused->resolvable);
+    for (size_t block = 0; block < table->block_count; block++) {
+        uint64_t nodes = narrowed ? refused->resolvable[block] : table->blocks[block].present;
+        if (narrowed)
+            refused->narrowed_out -= ks_count_bits(nodes);
+        refusals->unresolvable = 0;
+        if (nodes && ks_cycle_filter_with_nominees(cycle, block, nodes, refusals))
+            return false;
+        refused->resolvable[block] = nodes & ~refusals->unresolvable;
+        refused->resolvable_count += ks_count_bits(refused->resolvable[block]);
+    }
+    return true;
+}
+
+static void write_refusals(KsDecider *decider)
+{
+    const KsCycle *cycle = decider->cycle;
+    if (ks_version_has(cycle->version, KS_SAYS_NARROWED_OUT) && decider->refused.narrowed_out)
+        ks_histogram_add(&decider->reasons, (KsReason){.kind = KS_REASON_NARROWED_OUT}, decider->refused.narrowed_out);
+    if (cycle->rejected && !ks_version_has(cycle->version, KS_SAYS_PREFILTER_WITH_COUNT))
+        g_string_append_printf(decider->message, "0/%zu nodes are available: %s.", cycle->table->count,
+                               ks_reason_text(cycle->cluster, cycle->rejection.reasons[0]));
+    else
+        ks_histogram_write(&decider->reasons, cycle->cluster, decider->message);
+}
+
+/* Runs preemption, and adds what it has to say to the message. */
+static void preempt(KsDecider *decider, KsNodeVerdict *verdicts, KsDecision *decision)
+{
+    KsCycle *cycle = decider->cycle;
+    const char *ineligible = ks_preemption_ineligible(cycle, &decider->refused);
+    g_string_append(decider->message, " preemption: ");
     if (ineligible) {
         for (size_t slot = 0; verdicts && slot < cycle->table->block_count * KS_BLOCK; slot++)
             verdicts[slot].preemption = ks_intern(cycle->cluster->arena, ineligible);
-        return g_string_append(text, ineligible);
+        g_string_append(decider->message, ineligible);
+        return;
     }
-    g_auto(KsHistogram) reasons;
-    ks_histogram_init(&reasons);
-    decision->node = ks_preemption_choose(cycle, resolvable, decider->victims, &reasons, verdicts);
+    ks_histogram_reset(&decider->preemption_reasons);
+    decision->node =
+        ks_preemption_choose(cycle, &decider->refused, decider->victims, &decider->preemption_reasons, verdicts);
     if (decision->node)
         decision->outcome = KS_OUTCOME_PREEMPTING;
     else
-        ks_histogram_write(&reasons, cycle->cluster, text);
-    return text;
+        ks_histogram_write(&decider->preemption_reasons, cycle->cluster, decider->message);
 }
 
-static void post_filter(KsDecider *decider, const uint64_t *resolvable, KsNodeVerdict *verdicts, KsDecision *decision,
-                        GString *message)
+static void post_filter(KsDecider *decider, KsNodeVerdict *verdicts, KsDecision *decision)
 {
     const KsCycle *cycle = decider->cycle;
-    bool deallocates = ks_version_has(cycle->version, KS_SAYS_NO_CLAIMS_TO_DEALLOCATE) &&
-                       !cycle->profile->disabled[KS_PLUGIN_DYNAMIC_RESOURCES];
-    /* DynamicResources looks for state that its pre-filter never got to write, and its error ends the attempt. */
-    if (deallocates && cycle->rejected) {
-        g_string_append(message, " not found");
-        return;
+    GString *message = decider->message;
+    size_t without_tail = message->len;
+    bool preempts = !cycle->profile->disabled[KS_PLUGIN_DEFAULT_PREEMPTION];
+    if (ks_version_has(cycle->version, KS_SAYS_NO_CLAIMS_TO_DEALLOCATE) &&
+        !cycle->profile->disabled[KS_PLUGIN_DYNAMIC_RESOURCES]) {
+        /* DynamicResources looks for state that its pre-filter never got to write, and its error ends the attempt. */
+        preempts &= !cycle->rejected;
+        g_string_append(message, cycle->rejected ? " not found" : " no new claims to deallocate");
+        g_string_append(message, preempts ? "," : "");
     }
-    if (cycle->profile->disabled[KS_PLUGIN_DEFAULT_PREEMPTION]) {
-        g_string_append(message, deallocates ? " no new claims to deallocate" : "");
+    if (!preempts)
         return;
-    }
-    g_autoptr(GString) text = preempt(decider, resolvable, verdicts, decision);
-    if (decision->outcome != KS_OUTCOME_PREEMPTING && ks_version_has(cycle->version, KS_SAYS_PREEMPTION))
-        g_string_append_printf(message, " %s%s%s", deallocates ? "no new claims to deallocate, " : "", text->str,
-                               ks_version_has(cycle->version, KS_SAYS_DOUBLE_PERIOD) ? "." : "");
+    preempt(decider, verdicts, decision);
+    if (ks_version_has(cycle->version, KS_SAYS_DOUBLE_PERIOD))
+        g_string_append_c(message, '.');
+    if (decision->outcome == KS_OUTCOME_PREEMPTING || !ks_version_has(cycle->version, KS_SAYS_PREEMPTION))
+        g_string_truncate(message, without_tail);
 }
 
+/* After diagnose(). */
 static KsDecision fail(KsDecider *decider, KsNodeVerdict *verdicts)
 {
     KsCycle *cycle = decider->cycle;
     KsDecision decision = {.outcome = KS_OUTCOME_UNSCHEDULABLE, .node = cycle->pod->nominated};
-    g_autoptr(GString) message = g_string_sized_new(256);
+    g_string_truncate(decider->message, 0);
     if (cycle->table->count) {
-        g_autofree uint64_t *resolvable = g_new0(uint64_t, cycle->table->block_count);
-        decision.rejectors = diagnose(cycle, resolvable, message);
-        post_filter(decider, resolvable, verdicts, &decision, message);
+        decision.rejectors = decider->reasons.plugins | (cycle->narrowed ? KS_BIT(KS_PLUGIN_NODE_AFFINITY) : 0);
+        write_refusals(decider);
+        post_filter(decider, verdicts, &decision);
     } else {
-        g_string_assign(message, "no nodes available to schedule pods");
+        g_string_append(decider->message, "no nodes available to schedule pods");
     }
-    decision.message = ks_intern(cycle->cluster->arena, message->str);
+    decision.message = ks_intern(cycle->cluster->arena, decider->message->str);
     return decision;
 }
 
-static bool stands_for_template(const KsCycle *cycle, const KsPod *pod, KsDecideOptions options)
+/* Whether nothing but its template bears on the pod's outcome. */
+static bool is_typical(const KsPod *pod)
 {
-    return !pod->claims.count && !pod->pinned && !pod->nominated && !options.verdicts && !cycle->cache->disabled;
+    return !pod->claims.count && !pod->pinned && !pod->nominated;
 }
 
-static void remember(KsCycle *cycle, KsDecision decision)
+static KsDecision remember(KsCycle *cycle, KsDecision decision)
 {
     KsCluster *cluster = cycle->cluster;
     if (!cycle->plan->failure)
         cycle->plan->failure = KS_NEW(cluster->arena, KsKnownFailure);
-    *cycle->plan->failure = (KsKnownFailure){cluster->version, ks_warming(cluster), cycle->pod->owner, decision};
+    *cycle->plan->failure = (KsKnownFailure){
+        true,    is_typical(cycle->pod) && !decision.node, ks_warming(cluster), cluster->version, cycle->pod->owner,
+        decision};
+    return decision;
 }
 
 KsDecision ks_decide(KsDecider *decider, const KsPod *pod, KsDecideOptions options)
@@ -129,20 +160,25 @@ KsDecision ks_decide(KsDecider *decider, const KsPod *pod, KsDecideOptions optio
     const KsCluster *cluster = cycle->cluster;
     if (decider->victims->len)
         g_ptr_array_set_size(decider->victims, 0);
-    KsKnownFailure *known = ks_cycle_plan(cycle, pod->template)->failure;
-    if (known && known->version == cluster->version && known->warming == ks_warming(cluster) &&
-        known->owner == pod->owner && stands_for_template(cycle, pod, options))
+    KsKnownFailure *known =
+        options.verdicts || cycle->cache->disabled ? NULL : ks_cycle_plan(cycle, pod->template)->failure;
+    if (known && known->is_typical && is_typical(pod) && known->version == cluster->version &&
+        known->warming == ks_warming(cluster) && known->owner == pod->owner)
         return known->decision;
 
     ks_cycle_begin(cycle, pod);
+    /* Where a failure is likely, one pass finds it and its reasons together. */
+    if (known && known->is_latest && diagnose(decider))
+        return remember(cycle, fail(decider, NULL));
     ks_search(&decider->search, cycle, options.start, options.everywhere);
-    if (decider->search.found_count)
-        return (KsDecision){
-            KS_OUTCOME_SCHEDULED,
-            ks_scoring_choose(&decider->scoring, cycle, decider->search.found, options.ties, options.verdicts),
-            .next_start = decider->search.next_start};
-    KsDecision decision = fail(decider, options.verdicts);
-    if (!decision.node && stands_for_template(cycle, pod, options))
-        remember(cycle, decision);
-    return decision;
+    if (!decider->search.found_count) {
+        diagnose(decider);
+        return remember(cycle, fail(decider, options.verdicts));
+    }
+    if (known)
+        known->is_latest = false;
+    return (KsDecision){
+        KS_OUTCOME_SCHEDULED,
+        ks_scoring_choose(&decider->scoring, cycle, decider->search.found, options.ties, options.verdicts),
+        .next_start = decider->search.next_start};
 }

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "scheduler/preemption.h"
 #include "scheduler/scoring.h"
 
 typedef struct {
@@ -16,6 +17,9 @@ typedef struct {
     KsCycle *cycle;
     KsSearch search;
     KsScoring scoring;
+    KsHistogram reasons, preemption_reasons;
+    KsRefused refused;
+    GString *message;
     GPtrArray *victims; /* Of the last decision. */
 } KsDecider;
 

@@ -2,72 +2,122 @@
 
 #include <string.h>
 
+enum { MOST_KEPT_ROWS = 16 };
+
 typedef struct {
     KsReason reason;
     size_t count;
+    KsSym text; /* Once it has been needed. */
 } Row;
+
+typedef struct {
+    char text[24];
+} Digits;
+
+typedef struct {
+    Digits count;
+    KsSym text;
+} Entry;
+
+static void add(KsHistogram *histogram, const KsReason *reason, size_t count)
+{
+    Row *rows = (Row *)histogram->rows->data;
+    for (size_t i = 0; i < histogram->rows->len; i++)
+        if (rows[i].reason.kind == reason->kind && rows[i].reason.subject == reason->subject &&
+            rows[i].reason.value == reason->value) {
+            rows[i].count += count;
+            return;
+        }
+    g_array_append_vals(histogram->rows, &(Row){*reason, count, NULL}, 1);
+}
 
 void ks_histogram_add(KsHistogram *histogram, KsReason reason, size_t count)
 {
-    for (size_t i = 0; i < histogram->rows->len; i++) {
-        Row *row = &g_array_index(histogram->rows, Row, i);
-        if (row->reason.kind == reason.kind && row->reason.subject == reason.subject &&
-            row->reason.value == reason.value) {
-            row->count += count;
-            return;
-        }
-    }
-    if (count)
-        g_array_append_vals(histogram->rows, &(Row){reason, count}, 1);
+    add(histogram, &reason, count);
 }
 
-static void take(KsRefusals *refusals, KsReason reason, uint64_t nodes)
+static void take(KsRefusals *refusals, const KsReason *reason, uint64_t nodes)
 {
     KsHistogram *histogram = (KsHistogram *)refusals;
     histogram->plugins |= KS_BIT(refusals->plugin);
-    ks_histogram_add(histogram, reason, ks_count_bits(nodes));
+    add(histogram, reason, ks_count_bits(nodes));
 }
 
 void ks_histogram_init(KsHistogram *histogram)
 {
-    *histogram = (KsHistogram){{.take = take, .counts_only = true}, g_array_new(false, false, sizeof(Row)), 0};
+    *histogram = (KsHistogram){.refusals = {.take = take, .counts_only = true},
+                               .rows = g_array_new(false, false, sizeof(Row)),
+                               .entries = g_array_new(false, false, sizeof(Entry))};
 }
 
 void ks_histogram_clear(KsHistogram *histogram)
 {
     g_array_unref(histogram->rows);
+    g_array_unref(histogram->entries);
 }
 
-static int compare_texts(const void *a, const void *b)
+void ks_histogram_reset(KsHistogram *histogram)
 {
-    return strcmp(*(char *const *)a, *(char *const *)b);
+    histogram->plugins = 0;
+    if (histogram->rows->len > MOST_KEPT_ROWS)
+        g_array_set_size(histogram->rows, 0);
+    for (size_t i = 0; i < histogram->rows->len; i++)
+        g_array_index(histogram->rows, Row, i).count = 0;
 }
 
-/* The entries are sorted as text, counts and all, so "10 x" comes before "2 x". */
-void ks_histogram_write(const KsHistogram *histogram, KsCluster *cluster, GString *out)
+/* A busy scheduler writes a million messages in a day, and printf() would take most of their time. */
+static Digits digits_of(size_t number)
 {
-    const Row *rows = (const Row *)histogram->rows->data;
+    Digits digits = {0};
+    size_t length = 1;
+    for (size_t rest = number; rest >= 10; rest /= 10)
+        length++;
+    for (; length; number /= 10)
+        digits.text[--length] = (char)('0' + number % 10);
+    return digits;
+}
+
+/* As whole texts, counts and all, so "10 x" comes before "2 x". */
+static int compare_entries(const void *a, const void *b)
+{
+    const Entry *one = a, *other = b;
+    int by_count = strcmp(one->count.text, other->count.text);
+    return by_count ? by_count : strcmp(one->text, other->text);
+}
+
+/* Reasons that read the same make one entry. */
+static void list_entries(KsHistogram *histogram, KsCluster *cluster)
+{
+    Row *rows = (Row *)histogram->rows->data;
     size_t count = histogram->rows->len;
-    g_autofree KsSym *texts = g_new(KsSym, count);
     for (size_t i = 0; i < count; i++)
-        texts[i] = ks_reason_text(cluster, rows[i].reason);
-    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
+        if (!rows[i].text)
+            rows[i].text = ks_reason_text(cluster, rows[i].reason);
+    g_array_set_size(histogram->entries, 0);
     for (size_t i = 0; i < count; i++) {
-        KsSym text = texts[i];
-        size_t nodes = 0;
-        for (size_t same = i; text && same < count; same++)
-            if (texts[same] == text) {
-                nodes += rows[same].count;
-                texts[same] = NULL;
+        for (size_t same = i + 1; same < count && rows[i].count; same++)
+            if (rows[same].text == rows[i].text) {
+                rows[i].count += rows[same].count;
+                rows[same].count = 0;
             }
-        if (text)
-            g_ptr_array_add(entries, g_strdup_printf("%zu %s", nodes, text));
+        if (rows[i].count)
+            g_array_append_vals(histogram->entries, &(Entry){digits_of(rows[i].count), rows[i].text}, 1);
     }
-    g_ptr_array_sort(entries, compare_texts);
-    g_string_append_printf(out, "0/%zu nodes are available:", cluster->table.count);
-    for (size_t i = 0; i < entries->len; i++) {
+    g_array_sort(histogram->entries, compare_entries);
+}
+
+void ks_histogram_write(KsHistogram *histogram, KsCluster *cluster, GString *out)
+{
+    list_entries(histogram, cluster);
+    g_string_append(out, "0/");
+    g_string_append(out, digits_of(cluster->table.count).text);
+    g_string_append(out, " nodes are available:");
+    for (size_t i = 0; i < histogram->entries->len; i++) {
+        const Entry *entry = &g_array_index(histogram->entries, Entry, i);
         g_string_append_c(out, ' ');
-        g_string_append(out, entries->pdata[i]);
-        g_string_append_c(out, i + 1 < entries->len ? ',' : '.');
+        g_string_append(out, entry->count.text);
+        g_string_append_c(out, ' ');
+        g_string_append(out, entry->text);
+        g_string_append_c(out, i + 1 < histogram->entries->len ? ',' : '.');
     }
 }

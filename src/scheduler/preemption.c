@@ -19,15 +19,15 @@ typedef struct {
     GPtrArray *lifted, *within_budget;
     GHashTable *spent; /* By budget. */
     Candidate tried, best;
-    size_t wanted, clean, violating;
+    size_t wanted, clean, violating, with_victims;
 } Hunt;
 
-const char *ks_preemption_ineligible(const KsCycle *cycle, const uint64_t *resolvable)
+const char *ks_preemption_ineligible(const KsCycle *cycle, const KsRefused *refused)
 {
     if (cycle->spec->never_preempts)
         return "not eligible due to preemptionPolicy=Never.";
     const KsNode *node = cycle->pod->nominated;
-    if (!node || !(resolvable[node->slot / KS_BLOCK] & ks_slot_bit(node->slot)))
+    if (!node || !(refused->resolvable[node->slot / KS_BLOCK] & ks_slot_bit(node->slot)))
         return NULL;
     KS_EACH_PTR (KsPod, pod, node->pods)
         if (pod->terminating != KS_NEVER && pod->priority < cycle->pod->priority &&
@@ -130,13 +130,17 @@ static void consider(Hunt *hunt)
     }
 }
 
-static void rule_out(Hunt *hunt, size_t block, uint64_t nodes, KsReasonKind kind)
+static void say_where_ruled_out(KsCycle *cycle, const uint64_t *resolvable, KsNodeVerdict *verdicts)
 {
-    ks_histogram_add(hunt->reasons, (KsReason){.kind = kind}, ks_count_bits(nodes));
-    if (hunt->verdicts)
-        KS_EACH_BIT (lane, nodes)
-            hunt->verdicts[block * KS_BLOCK + lane].preemption =
-                ks_reason_text(hunt->cycle->cluster, (KsReason){.kind = kind});
+    for (size_t block = 0; block < cycle->table->block_count; block++)
+        KS_EACH_BIT (lane, cycle->table->blocks[block].present) {
+            size_t slot = block * KS_BLOCK + lane;
+            if (!(resolvable[block] & KS_BIT(lane)))
+                verdicts[slot].preemption =
+                    ks_reason_text(cycle->cluster, (KsReason){.kind = KS_REASON_PREEMPTION_NOT_HELPFUL});
+            else if (cycle->table->lowest_priority[slot] >= cycle->pod->priority)
+                verdicts[slot].preemption = ks_reason_text(cycle->cluster, (KsReason){.kind = KS_REASON_NO_VICTIMS});
+        }
 }
 
 static void still_refused(Hunt *hunt, const KsNode *node, const KsRefusal *refusal)
@@ -185,35 +189,50 @@ static void try_block(Hunt *hunt, size_t block, uint64_t resolvable)
 {
     const KsCycle *cycle = hunt->cycle;
     uint64_t with_victims = 0;
-    if (resolvable && cycle->pod->priority > INT32_MIN)
+    if (resolvable)
         with_victims =
             cycle->cache->kernels->at_most(cycle->table->lowest_priority + block * KS_BLOCK, cycle->pod->priority - 1);
-    rule_out(hunt, block, cycle->table->blocks[block].present & ~resolvable, KS_REASON_PREEMPTION_NOT_HELPFUL);
-    rule_out(hunt, block, resolvable & ~with_victims, KS_REASON_NO_VICTIMS);
+    hunt->with_victims += ks_count_bits(resolvable & with_victims);
     KS_EACH_BIT (lane, resolvable & with_victims)
         if (!has_enough(hunt))
             try_node(hunt, ks_cycle_node(cycle, block, lane));
 }
 
-KsNode *ks_preemption_choose(KsCycle *cycle, const uint64_t *resolvable, GPtrArray *victims, KsHistogram *reasons,
+static KsNode *hunt_for_victims(Hunt *hunt, const uint64_t *resolvable, GPtrArray *victims)
+{
+    KsCycle *cycle = hunt->cycle;
+    g_autoptr(GPtrArray) lifted = hunt->lifted = g_ptr_array_new();
+    g_autoptr(GPtrArray) within_budget = hunt->within_budget = g_ptr_array_new();
+    g_autoptr(GPtrArray) tried = hunt->tried.victims = g_ptr_array_new();
+    g_autoptr(GPtrArray) best = hunt->best.victims = g_ptr_array_new();
+    g_autoptr(GHashTable) spent = hunt->spent = g_hash_table_new(NULL, NULL);
+    /* Not modulo the number of blocks, which trials may have raised. */
+    size_t blocks = cycle->table->block_count,
+           first = cycle->pod->serial % ((cycle->table->count + KS_BLOCK - 1) / KS_BLOCK);
+    for (size_t i = 0; i < blocks; i++)
+        try_block(hunt, (first + i) % blocks, resolvable[(first + i) % blocks]);
+    ks_cycle_refresh(cycle);
+    g_ptr_array_extend(victims, hunt->best.victims, NULL, NULL);
+    return hunt->best.node;
+}
+
+KsNode *ks_preemption_choose(KsCycle *cycle, const KsRefused *refused, GPtrArray *victims, KsHistogram *reasons,
                              KsNodeVerdict *verdicts)
 {
-    g_autoptr(GPtrArray) lifted = g_ptr_array_new();
-    g_autoptr(GPtrArray) within_budget = g_ptr_array_new();
-    g_autoptr(GPtrArray) tried = g_ptr_array_new();
-    g_autoptr(GPtrArray) best = g_ptr_array_new();
-    g_autoptr(GHashTable) spent = g_hash_table_new(NULL, NULL);
-    Hunt hunt = {cycle, reasons, verdicts, lifted, within_budget, spent, .tried.victims = tried, .best.victims = best};
-    size_t blocks = cycle->table->block_count, nodes = 0;
-    for (size_t block = 0; block < blocks; block++)
-        nodes += ks_count_bits(resolvable[block]);
-    hunt.wanted = MAX(nodes * (size_t)cycle->profile->min_candidate_percentage / 100,
-                      (size_t)MAX(cycle->profile->min_candidates, 1));
-    /* Not modulo the number of blocks, which trials may have raised. */
-    size_t first = cycle->pod->serial % ((cycle->table->count + KS_BLOCK - 1) / KS_BLOCK);
-    for (size_t i = 0; i < blocks; i++)
-        try_block(&hunt, (first + i) % blocks, resolvable[(first + i) % blocks]);
-    ks_cycle_refresh(cycle);
-    g_ptr_array_extend(victims, hunt.best.victims, NULL, NULL);
-    return hunt.best.node;
+    size_t nodes = refused->resolvable_count;
+    Hunt hunt = {.cycle = cycle,
+                 .reasons = reasons,
+                 .verdicts = verdicts,
+                 .wanted = MAX(nodes * (size_t)cycle->profile->min_candidate_percentage / 100,
+                               (size_t)MAX(cycle->profile->min_candidates, 1))};
+    KsNode *chosen = nodes && cycle->pod->priority > cycle->cluster->lowest_priority
+                         ? hunt_for_victims(&hunt, refused->resolvable, victims)
+                         : NULL;
+    if (ks_version_has(cycle->version, KS_SAYS_NO_VICTIMS_WHERE_NARROWED_OUT))
+        nodes += refused->narrowed_out;
+    ks_histogram_add(reasons, (KsReason){.kind = KS_REASON_PREEMPTION_NOT_HELPFUL}, cycle->table->count - nodes);
+    ks_histogram_add(reasons, (KsReason){.kind = KS_REASON_NO_VICTIMS}, nodes - hunt.with_victims);
+    if (verdicts)
+        say_where_ruled_out(cycle, refused->resolvable, verdicts);
+    return chosen;
 }

@@ -4,9 +4,14 @@
 #include "scheduler/histogram.h"
 #include "scheduler/scheduler.h"
 
-/* Why the pod may not preempt now, in the scheduler's words, or NULL. `resolvable` is a set of nodes for each block:
- * those that the filters refused for something that evictions might cure. */
-const char *ks_preemption_ineligible(const KsCycle *cycle, const uint64_t *resolvable);
+/* What the filters made of a pod that they refused everywhere. */
+typedef struct {
+    uint64_t *resolvable; /* For each block, the nodes that were refused for something that evictions might cure. */
+    size_t resolvable_count, narrowed_out;
+} KsRefused;
+
+/* Why the pod may not preempt now, in the scheduler's words, or NULL. */
+const char *ks_preemption_ineligible(const KsCycle *cycle, const KsRefused *refused);
 /* The node to nominate, with its `victims`; or NULL, with the reasons. `verdicts`, by slot, may be NULL. */
-KsNode *ks_preemption_choose(KsCycle *cycle, const uint64_t *resolvable, GPtrArray *victims, KsHistogram *reasons,
+KsNode *ks_preemption_choose(KsCycle *cycle, const KsRefused *refused, GPtrArray *victims, KsHistogram *reasons,
                              KsNodeVerdict *verdicts);

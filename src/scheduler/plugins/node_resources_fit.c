@@ -35,15 +35,28 @@ static KsVerdicts *room_for(KsCycle *cycle, const KsDemand *demands, size_t coun
     return ks_cache_range_verdicts(cycle->cache, has_room, (KsKey){demands, count, cycle->profile});
 }
 
+/* Each part is fetched when it is first needed. */
+typedef struct {
+    const KsDemand *demand; /* Interned, so that all who ask for this much of it share their verdicts. */
+    KsVerdicts *room, *size;
+} Resource;
+
+typedef struct {
+    KsVerdicts *room;
+    Resource each[];
+} State;
+
 static void *prepare(KsCycle *cycle)
 {
     KsDemands demands = cycle->pod->template->requests->columns;
-    return room_for(cycle, demands.items, demands.count);
+    State *state = ks_cycle_alloc(cycle, sizeof *state + demands.count * sizeof(Resource));
+    state->room = room_for(cycle, demands.items, demands.count);
+    return state;
 }
 
-static uint64_t filter(G_GNUC_UNUSED KsCycle *cycle, void *room, size_t block, uint64_t nodes)
+static uint64_t filter(G_GNUC_UNUSED KsCycle *cycle, void *state, size_t block, uint64_t nodes)
 {
-    return nodes & ks_verdicts_of(room, block);
+    return nodes & ks_verdicts_of(((State *)state)->room, block);
 }
 
 static bool is_large_enough(const KsCluster *cluster, KsKey key, const KsNode *node)
@@ -52,14 +65,30 @@ static bool is_large_enough(const KsCluster *cluster, KsKey key, const KsNode *n
     return demand->column == KS_PODS || cluster->table.columns[demand->column].allocatable[node->slot] >= demand->units;
 }
 
-static void explain(KsCycle *cycle, G_GNUC_UNUSED void *state, size_t block, uint64_t refused, KsRefusals *refusals)
+static uint64_t too_small_for(KsCycle *cycle, Resource *resource, size_t block)
 {
-    KS_EACH (demand, cycle->pod->template->requests->columns) {
-        uint64_t lacking = refused & ~ks_verdicts_of(room_for(cycle, demand, 1), block), too_small = 0;
-        if (lacking && ks_version_has(cycle->version, KS_TOO_LARGE_IS_UNRESOLVABLE))
-            too_small = lacking & ~ks_verdicts_of(ks_cache_verdicts(cycle->cache, is_large_enough,
-                                                                    (KsKey){.data = demand}, KS_READS_NODE),
-                                                  block);
+    if (!ks_version_has(cycle->version, KS_TOO_LARGE_IS_UNRESOLVABLE))
+        return 0;
+    if (!resource->size)
+        resource->size =
+            ks_cache_verdicts(cycle->cache, is_large_enough, (KsKey){.data = resource->demand}, KS_READS_NODE);
+    return ~ks_verdicts_of(resource->size, block);
+}
+
+static void explain(KsCycle *cycle, void *state, size_t block, uint64_t refused, KsRefusals *refusals)
+{
+    KsDemands demands = cycle->pod->template->requests->columns;
+    for (size_t i = 0; i < demands.count; i++) {
+        const KsDemand *demand = &demands.items[i];
+        Resource *resource = &((State *)state)->each[i];
+        if (!resource->room) {
+            resource->demand = KS_INTERN(cycle->cluster->arena, demand);
+            resource->room = room_for(cycle, resource->demand, 1);
+        }
+        uint64_t lacking = refused & ~ks_verdicts_of(resource->room, block);
+        if (!lacking)
+            continue;
+        uint64_t too_small = lacking & too_small_for(cycle, resource, block);
         KsReason reason = demand->column == KS_PODS
                               ? (KsReason){.kind = KS_REASON_TOO_MANY_PODS}
                               : (KsReason){KS_REASON_INSUFFICIENT, cycle->table->columns[demand->column].name, NULL};

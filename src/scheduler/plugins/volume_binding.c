@@ -7,7 +7,7 @@
 typedef struct {
     KsVerdicts **reach; /* For bound claims, in order, up to the first whose volume is missing. */
     size_t reach_count;
-    bool volume_missing;
+    const KsClaim *without_volume;
     KsClaims delayed;
     KsVerdicts **allowed; /* For each delayed claim, if nothing but its class's topology can stand in the way. */
 } State;
@@ -107,8 +107,9 @@ static void *prepare(KsCycle *cycle)
     state->reach = ks_cycle_alloc(cycle, claims.count * sizeof *state->reach);
     KS_EACH (claim, claims) {
         const KsVolume *volume = (*claim)->volume;
-        state->volume_missing |= (*claim)->spec.bound && !volume;
-        if (volume && volume->spec.affinity.count && !state->volume_missing)
+        if ((*claim)->spec.bound && !volume && !state->without_volume)
+            state->without_volume = *claim;
+        if (volume && volume->spec.affinity.count && !state->without_volume)
             state->reach[state->reach_count++] =
                 ks_cache_verdicts(cycle->cache, within, KS_LIST_KEY(volume->spec.affinity), KS_READS_NODE);
     }
@@ -140,7 +141,7 @@ static uint64_t with_prospect(KsCycle *cycle, const State *state, size_t block, 
 static uint64_t filter(KsCycle *cycle, void *data, size_t block, uint64_t nodes)
 {
     const State *state = data;
-    return state->volume_missing ? 0
+    return state->without_volume ? 0
                                  : with_prospect(cycle, state, block,
                                                  within_all(state->reach, state->reach_count, block, nodes), CAN_BIND);
 }
@@ -154,8 +155,13 @@ static void explain(KsCycle *cycle, void *data, size_t block, uint64_t refused, 
               with_prospect(cycle, state, block, refused, NO_VOLUME));
     ks_refuse(refusals, KS_UNRESOLVABLE, (KsReason){.kind = KS_REASON_NO_STORAGE},
               with_prospect(cycle, state, block, refused, NO_STORAGE));
-    ks_refuse(refusals, KS_UNRESOLVABLE, (KsReason){.kind = KS_REASON_BOUND_TO_NOTHING},
-              state->volume_missing ? reached : 0);
+    if (!state->without_volume)
+        return;
+    const KsClaimSpec *claim = &state->without_volume->spec;
+    ks_refuse(refusals, KS_UNRESOLVABLE, (KsReason){.kind = KS_REASON_BOUND_TO_NOTHING}, reached);
+    if (ks_version_has(cycle->version, KS_RUNS_EVERY_FILTER))
+        ks_refuse(refusals, KS_UNRESOLVABLE, (KsReason){KS_REASON_VOLUME_MISSING, claim->name, claim->volume_name},
+                  reached);
 }
 
 size_t ks_volume_binding_reserve(KsCluster *cluster, const KsPod *pod)

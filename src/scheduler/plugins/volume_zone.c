@@ -52,10 +52,10 @@ static void *prepare(KsCycle *cycle)
         const KsClaim *claim = *each;
         if (claim->ephemeral || !claim->spec.bound)
             continue;
-        if (!claim->volume)
+        if (!claim->volume && ks_version_has(cycle->version, KS_CHECKS_MISSING_VOLUME_FIRST))
             return ks_cycle_reject(cycle,
                                    (KsReason){KS_REASON_VOLUME_MISSING, claim->spec.name, claim->spec.volume_name});
-        if (has_topology(claim->volume->spec.labels))
+        if (claim->volume && has_topology(claim->volume->spec.labels))
             state->zones[state->count++] =
                 ks_cache_verdicts(cycle->cache, in_zone, KS_LIST_KEY(claim->volume->spec.labels), KS_READS_NODE);
     }

@@ -4,6 +4,14 @@
 
 #include <string.h>
 
+/* AddressSanitizer sees an overrun only at the end of what malloc gave, so for the fuzzers, which Clang builds, nothing
+ * shares a chunk. */
+#if defined(__has_feature)
+#define SHARES_CHUNKS (!__has_feature(address_sanitizer))
+#else
+#define SHARES_CHUNKS true
+#endif
+
 enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 1 << 20, FIRST_TABLE = 256 };
 
 typedef struct {
@@ -110,6 +118,8 @@ static char *new_chunk(KsArena *arena, size_t size)
 
 void *ks_arena_alloc(KsArena *arena, size_t size)
 {
+    if (!SHARES_CHUNKS)
+        return new_chunk(arena, MAX(size, 1));
     size = (MAX(size, 1) + 7) & ~(size_t)7;
     if (size > arena->left) {
         if (size > arena->chunk_size / 4)

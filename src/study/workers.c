@@ -18,7 +18,7 @@ static void show_progress(const Batch *batch)
 }
 
 /* Each thread takes task after task, so that a million of them need no queue. */
-static void work(void *shared, void *unused G_GNUC_UNUSED)
+static void *work(void *shared)
 {
     Batch *batch = shared;
     g_mutex_lock(&batch->lock);
@@ -38,6 +38,7 @@ static void work(void *shared, void *unused G_GNUC_UNUSED)
         }
     }
     g_mutex_unlock(&batch->lock);
+    return NULL;
 }
 
 bool ks_workers_run(const KsWorkers *workers, size_t count, KsTaskFn *task, void *context, GError **error)
@@ -48,12 +49,12 @@ bool ks_workers_run(const KsWorkers *workers, size_t count, KsTaskFn *task, void
 
     /* The caller's thread is one of them, so the work gets done even if the system grants no other. */
     size_t threads = MIN(workers->threads ? workers->threads : g_get_num_processors(), count);
-    GThreadPool *pool = threads > 1 ? g_thread_pool_new(work, NULL, (int)threads - 1, true, NULL) : NULL;
-    for (size_t i = 1; pool && i < threads; i++)
-        g_thread_pool_push(pool, &batch, NULL);
-    work(&batch, NULL);
-    if (pool)
-        g_thread_pool_free(pool, true, true);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    for (GThread *other; others->len + 1 < threads && (other = g_thread_try_new("worker", work, &batch, NULL));)
+        g_ptr_array_add(others, other);
+    work(&batch);
+    KS_EACH_PTR (GThread, other, others)
+        g_thread_join(other);
 
     g_mutex_clear(&batch.lock);
     if (batch.error)

@@ -1,0 +1,120 @@
+#include "fuzz/harness.h"
+
+#include "input/files.h"
+#include "report/run.h"
+#include "report/validate.h"
+#include "run/run.h"
+#include "run/runaway.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <json.h>
+#include <unistd.h>
+
+enum { MOST_NODES = 100, MOST_PODS = 500, MOST_STEPS = 2000, MOST_POLICIES = 3 };
+
+/* The linker's --wrap sends ksim's calls of NAME to wrapped_NAME(), which may pass them on to real_NAME(). */
+#define WRAP(name)                                         \
+    __typeof__(name) real_##name __asm__("__real_" #name); \
+    __typeof__(name) wrapped_##name __asm__("__wrap_" #name)
+
+WRAP(ks_files_walk);
+WRAP(ks_files_table);
+WRAP(ks_runaway_check);
+
+static bool check_path(const char *path, KsPosition at, GError **error)
+{
+    return (g_ascii_isalpha(*path) && !strchr(path, '/')) || ks_fail_at(error, at, "it is outside the folder");
+}
+
+bool wrapped_ks_files_walk(KsFiles *files, const char *path, KsPosition at, KsWalk *walk, GError **error)
+{
+    return check_path(path, at, error) && real_ks_files_walk(files, path, at, walk, error);
+}
+
+GBytes *wrapped_ks_files_table(KsFiles *files, const char *path, KsPosition at, GError **error)
+{
+    return check_path(path, at, error) ? real_ks_files_table(files, path, at, error) : NULL;
+}
+
+bool wrapped_ks_runaway_check(KsRunaway *runaway, const KsCluster *cluster, GError **error)
+{
+    if (ks_clock_fired(cluster->clock) > MOST_STEPS || cluster->pods->len > MOST_PODS ||
+        cluster->nodes->len > MOST_NODES)
+        return ks_fail(error, KS_ERROR_INPUT, "the run is too long to fuzz");
+    return real_ks_runaway_check(runaway, cluster, error);
+}
+
+char *fuzz_text(const uint8_t *data, size_t size)
+{
+    return g_strndup(size ? (const char *)data : "", size);
+}
+
+void fuzz_write(const char *name, const void *data, size_t size)
+{
+    /* Emptying a file that exists makes some file systems wait for the disk. */
+    g_unlink(name);
+    int descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL, 0600);
+    if (descriptor < 0 || write(descriptor, data, size) != (ssize_t)size || close(descriptor) != 0)
+        g_error("cannot write %s", name);
+}
+
+KsOutput *fuzz_output(void)
+{
+    return ks_output_file("/dev/null", NULL);
+}
+
+void fuzz_check(bool succeeded, GError **error)
+{
+    g_assert(succeeded == !*error);
+    g_assert(succeeded || (g_error_matches(*error, KS_ERROR, KS_ERROR_INPUT) && *(*error)->message));
+    g_clear_error(error);
+}
+
+static bool is_small(const KsScenario *scenario)
+{
+    int64_t pods = (int64_t)scenario->pods.count;
+    KS_EACH (workload, scenario->objects.workloads)
+        pods += (int64_t)(*workload)->replicas + (*workload)->job.parallelism;
+    return scenario->nodes.count <= MOST_NODES && pods <= MOST_PODS;
+}
+
+static void run_briefly(const KsScenario *scenario, KsOutput *out, const KsReplay *replay)
+{
+    GError *error = NULL;
+    g_autoptr(KsRun) run = ks_run_new(scenario, NULL, &error);
+    const KsResult *result = run ? ks_run_finish(run, KS_GATHER_REASONS | KS_GATHER_RECORDS, NULL, &error) : NULL;
+    fuzz_check(result, &error);
+    if (!result)
+        return;
+    ks_print_run(out, result, replay);
+    ks_write_run_json(out, result, false);
+}
+
+static void lower(const KsInput *input, const KsVariant *variant)
+{
+    GError *error = NULL;
+    g_autoptr(KsScenario) scenario = ks_input_lower(input, variant, &error);
+    fuzz_check(scenario, &error);
+    if (!scenario || variant->policy)
+        return;
+    g_autoptr(KsOutput) out = fuzz_output();
+    KsReplay replay = {"ksim", (char *[]){NULL}};
+    ks_print_validation(out, scenario, ks_input_policies(input), &replay);
+    json_object_put(ks_input_variant_json(input, variant, NULL));
+    if (is_small(scenario))
+        run_briefly(scenario, out, &replay);
+}
+
+void fuzz_file(const char *name, const KsVariant *variant)
+{
+    GError *error = NULL;
+    g_autoptr(KsInput) input = ks_input_load(&(KsInputOptions){.paths = {&name, 1}}, &error);
+    fuzz_check(input, &error);
+    if (!input)
+        return;
+    lower(input, variant);
+    KsSyms policies = ks_input_policies(input);
+    for (size_t i = 0; i < MIN(policies.count, MOST_POLICIES); i++)
+        lower(input, &(KsVariant){.policy = policies.items[i]});
+}

@@ -1,0 +1,82 @@
+#!/usr/bin/env python3
+"""seeds.py FOLDER CC...: writes FOLDER/TARGET/seeds and FOLDER/dictionary, from the project's own files.
+
+The texts in the tests' sources are seeds too, so each feature that has a test has a seed. CC... preprocesses them.
+"""
+import ast
+import hashlib
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+TOP = Path(__file__).resolve().parents[2]
+LITERAL = r'"(?:[^"\\\n]|\\.)*"'
+LONGEST = 16384
+
+WRITTEN = {
+    "quantity": ["2", "500m", "1.5Gi", "1e3", "12 GB"],
+    "duration": ["90", "1h30m", "7d19h", "1.5µs", "never", "2026-01-05T00:00:00.5+01:00"],
+    "cron": ["*/15 9-17 * * MON-FRI", "@every 90m", "@hourly", "CRON_TZ=Europe/Paris 30 2 29 feb,mar ?"],
+    "set": ["nodeGroups.general-a.max=1..9:2", 'workloads["shop/api"].replicas=3\nevents.0.at=10s..60s:10s',
+            "nodeGroups.legacy.size.a=2\nworkloads.web=null", "autoscaler.kind=karpenter,cluster-autoscaler"],
+    "folder": [json.dumps({
+        "format": "ksim.run/v1", "scenario": "s", "duration": 60,
+        "events": [{"effect": "a zone fails", "started": 5, "finished": 9, "times": 1}],
+        "pods": [{"name": "p", "state": "Pending", "waits": [{"cause": "Unschedulable", "from": 5, "to": 60}]}],
+    }) + "\ftime,pendingPods,desiredReplicas,readyReplicas,nodes,readyNodes\n0,0,1,1,2,2\n5,1,1,0,2,1\n60,1,1,0,2,1\n"],
+    "trace": ["at,runTime,name,cpu,memory,gpu\n0,90,first,500m,1Gi,\n1m30s,0:01:30,second,2,512,1\n",
+              '\ufeffJobs\r\nTime;End;CPU\r\n2026-01-05 00:00:00;2026-01-05T00:01:00Z;"1.234,5"\r\n',
+              "at\tcpu\tmemory\n1767571200\t0.5\t12\n"],
+}
+
+
+def texts_of_tests(compiler):
+    for source in sorted(TOP.glob("tests/*/test_*.c")):
+        code = subprocess.run([*compiler, "-E", "-P", source], capture_output=True, check=True, text=True,
+                              errors="replace").stdout
+        for joined in re.findall(rf"(?:{LITERAL}\s*)+", code):
+            try:
+                yield ast.literal_eval(f"({joined})")
+            except SyntaxError:
+                pass  # One of C's escapes that Python lacks.
+
+
+def target_of(text):
+    if re.match(r'[\w.\[\]"/-]+=', text):
+        return "set"
+    if re.search(r"\b(nodeGroups|workloads|events|autoscaler|zones): ", text):
+        return "scenario"
+    return "manifests" if re.search(r'\bkind"?: ', text) else None
+
+
+def seeds(compiler):
+    for target, texts in WRITTEN.items():
+        yield from ((target, text) for text in texts)
+    yield from ((target_of(text), text) for text in texts_of_tests(compiler))
+    yield from (("scenario", path.read_text()) for path in TOP.glob("scenarios/*.yaml"))
+    yield from (("manifests", path.read_text()) for path in TOP.glob("tests/manifests/**/*.*") if path.suffix in (".json", ".yaml"))
+    yield from (("manifests", json.dumps(item)) for item in json.loads((TOP / "tests/manifests/live.json").read_text())["items"])
+    for page in TOP.glob("docs/*.md"):
+        for block in re.findall(r"^```\w+\n(.*?)^```", page.read_text(), re.M | re.S):
+            yield "trace" if re.match(r"\w+,\w+,", block) else target_of(block), block
+    for path in TOP.glob("tests/study/*/study.json"):
+        ledger = re.sub(r" \w+\n", "!\n", path.with_name("finished.log").read_text())
+        for command in ("sweep", "compare"):
+            yield "folder", path.read_text().replace('"sweep"', f'"{command}"') + "\f" + ledger
+
+
+def main():
+    folder = Path(sys.argv[1])
+    for target, text in seeds(sys.argv[2:]):
+        data = text.encode(errors="replace")
+        if target and len(data) <= LONGEST:
+            (folder / target / "seeds").mkdir(parents=True, exist_ok=True)
+            (folder / target / "seeds" / hashlib.sha1(data).hexdigest()).write_bytes(data)
+    words = {word for path in TOP.glob("src/input/**/*.c") for word in re.findall(r'"[A-Za-z][\w./-]{1,60}"', path.read_text())}
+    words |= {'": "', '"\\x0a---\\x0a"', '"<<: *a"', '"&a "', '"!!str "', '"\\\\ud83d"', '"\\xff\\xfe"'}
+    (folder / "dictionary").write_text("".join(f"{word}\n" for word in sorted(words)))
+
+
+main()

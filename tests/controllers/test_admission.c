@@ -93,6 +93,19 @@ static void a_limit_range_refuses_what_is_out_of_bounds(G_GNUC_UNUSED void **sta
         ks_log_find(sim->result->log, "FailedCreate", "minimum cpu usage per Container is 2, but request is 1"));
 }
 
+static void a_limit_range_bounds_the_ratio_of_limit_to_request(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(KsSim) sim = ks_simulate(KS_THREE_NODES LIMITS("{type: Container, maxLimitRequestRatio: {cpu: 2}}"),
+                                       "workloads=[{name: even, requests: {cpu: 1}, limits: {cpu: 2}},"
+                                       " {name: over, requests: {cpu: 1}, limits: {cpu: 2500m}},"
+                                       " {name: endless, requests: {cpu: 1}}]",
+                                       NULL);
+    assert_int_equal(ks_sim_count_pods(sim, "even"), 1);
+    assert_non_null(ks_log_find(sim->result->log, "FailedCreate",
+                                "cpu max limit to request ratio per Container is 2, but provided ratio is 2.500000"));
+    assert_non_null(ks_log_find(sim->result->log, "FailedCreate", "but no limit is specified or limit is 0"));
+}
+
 static void a_default_limit_below_the_request_is_invalid(G_GNUC_UNUSED void **state)
 {
     g_autoptr(KsSim) sim = ks_simulate(WEB LIMITS("{type: Container, default: {cpu: 500m}}"), NULL);
@@ -122,6 +135,7 @@ int main(void)
         cmocka_unit_test(a_quota_holds_only_within_its_scope),
         cmocka_unit_test(a_limit_range_fills_what_is_left_out),
         cmocka_unit_test(a_limit_range_refuses_what_is_out_of_bounds),
+        cmocka_unit_test(a_limit_range_bounds_the_ratio_of_limit_to_request),
         cmocka_unit_test(a_default_limit_below_the_request_is_invalid),
         cmocka_unit_test(a_toleration_of_its_own_replaces_the_default),
     };

@@ -222,6 +222,41 @@ TEST(a_name_that_dangles_gets_a_warning)
     assert_true(noted(scenario, KS_NOTE_WARNING, "Karpenter", "spare"));
 }
 
+TEST(a_claim_outside_a_limit_range_gets_a_warning)
+{
+    LOAD(WORKLOAD("LimitRange", "l", "", "limits: [{type: PersistentVolumeClaim, min: {storage: 1Gi}, max: {storage: 2Gi}},"
+                                         " {type: openshift.io/Image, max: {storage: 1}}]"),
+         "workloads=[{name: big, kind: StatefulSet, volumeClaims: [{name: d, size: 3Gi}]},"
+         " {name: fits, kind: StatefulSet, volumeClaims: [{name: d, size: 2Gi}]}]");
+    assert_true(noted(scenario, KS_NOTE_WARNING, "LimitRange", "default/big"));
+    assert_false(noted(scenario, KS_NOTE_WARNING, "LimitRange", "fits"));
+}
+
+TEST(a_volume_limit_in_the_environment_gets_a_warning)
+{
+    LOAD("{\"kind\": \"List\", \"items\": [{\"kind\": \"Pod\", \"metadata\": {\"name\": \"kube-scheduler\"}, \"spec\":"
+         " {\"containers\": [{\"name\": \"c\", \"env\": [{\"name\": \"KUBE_MAX_PD_VOLS\", \"value\": \"16\"}]}]}}]}");
+    assert_true(noted(scenario, KS_NOTE_WARNING, "KUBE_MAX_PD_VOLS", "default/kube-scheduler"));
+}
+
+TEST(applied_namespaces_and_services_join_those_of_the_input)
+{
+    LOAD("--- {kind: Namespace, metadata: {name: old, labels: {kept: a}}}\n"
+         WORKLOAD("Service", "same", "", "selector: {app: a}") WORKLOAD("Service", "moved", "", "selector: {app: b}"),
+         "events=[{at: 0s, apply: {include: [{kind: Namespace, metadata: {name: old, labels: {added: b}}},"
+         " {kind: Namespace, metadata: {name: new}},"
+         " {kind: Service, metadata: {name: same}, spec: {selector: {app: a}}},"
+         " {kind: Service, metadata: {name: moved}, spec: {selector: {app: c}}},"
+         " {kind: Service, metadata: {name: new}, spec: {selector: {app: d}}}]}}]");
+    assert_int_equal(scenario->namespaces.count, 2);
+    assert_int_equal(scenario->namespaces.items[0].labels.count, 3); /* With its name. */
+    assert_int_equal(scenario->services.count, 3);
+    assert_string_equal(scenario->services.items[1].selector.items[0].value, "c");
+    assert_true(noted(scenario, KS_NOTE_WARNING, "whole run", "Namespace old"));
+    assert_true(noted(scenario, KS_NOTE_WARNING, "whole run", "Service moved"));
+    assert_false(noted(scenario, KS_NOTE_WARNING, "whole run", "same"));
+}
+
 #define CRON_JOB(name) WORKLOAD("CronJob", name, "", "schedule: '@hourly', jobTemplate: {spec: {" TEMPLATE("a") "}}")
 
 TEST(a_cron_job_runs_for_as_long_as_its_last_job)
@@ -277,6 +312,9 @@ int main(void)
         cmocka_unit_test(a_point_wins_over_multi_point_and_that_over_the_defaults),
         cmocka_unit_test(what_is_not_modelled_names_the_pods_that_it_touches),
         cmocka_unit_test(a_name_that_dangles_gets_a_warning),
+        cmocka_unit_test(a_claim_outside_a_limit_range_gets_a_warning),
+        cmocka_unit_test(a_volume_limit_in_the_environment_gets_a_warning),
+        cmocka_unit_test(applied_namespaces_and_services_join_those_of_the_input),
         cmocka_unit_test(a_cron_job_runs_for_as_long_as_its_last_job),
         cmocka_unit_test(a_managed_autoscaler_shows_by_its_status),
         cmocka_unit_test(mistakes_are_named_with_their_line),

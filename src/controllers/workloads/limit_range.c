@@ -1,4 +1,4 @@
-/* Only the first broken rule is reported, and maxLimitRequestRatio is not checked. */
+/* Only the first broken rule is reported. */
 #include "controllers/workloads/limit_range.h"
 
 #include "base/quantity.h"
@@ -29,7 +29,7 @@ static void fill(KsArena *arena, const KsLimitRange *range, KsPodSpec *spec)
 void ks_limit_ranges_fill(KsCluster *cluster, KsPodSpec *spec)
 {
     KS_EACH (range, cluster->scenario->limit_ranges)
-        if (range->namespace == spec->namespace && !range->whole_pod)
+        if (range->namespace == spec->namespace && range->type == KS_LIMITS_CONTAINER)
             fill(cluster->arena, range, spec);
 }
 
@@ -60,6 +60,23 @@ static KsSym check_bound(KsArena *arena, const Usage *usage, const KsQuantity *b
     return NULL;
 }
 
+static KsSym check_ratio(KsArena *arena, const Usage *usage, const KsQuantity *bound)
+{
+    const KsQuantity *request = ks_quantities_find(usage->requests, bound->name);
+    const KsQuantity *limit = ks_quantities_find(usage->limits, bound->name);
+    const char *missing = !request || !request->milli ? "request" : !limit || !limit->milli ? "limit" : NULL;
+    double ratio = missing ? 0 : (double)limit->milli / (double)request->milli;
+    if (!missing && ratio * 1000 <= (double)bound->milli)
+        return NULL;
+    KsSym rule = ks_intern_printf(arena, "%s max limit to request ratio per %s is %s", bound->name, usage->type,
+                                  ks_milli_text(bound->milli).text);
+    if (missing)
+        return ks_intern_printf(arena, "%s, but no %s is specified or %s is 0", rule, missing, missing);
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return ks_intern_printf(arena, "%s, but provided ratio is %s", rule,
+                            g_ascii_formatd(text, sizeof text, "%f", ratio));
+}
+
 static KsSym check_usage(KsArena *arena, const KsLimitRange *range, Usage usage)
 {
     KsSym refusal = NULL;
@@ -67,6 +84,8 @@ static KsSym check_usage(KsArena *arena, const KsLimitRange *range, Usage usage)
         refusal = refusal ? refusal : check_bound(arena, &usage, bound, false);
     KS_EACH (bound, range->max)
         refusal = refusal ? refusal : check_bound(arena, &usage, bound, true);
+    KS_EACH (bound, range->max_ratios)
+        refusal = refusal ? refusal : check_ratio(arena, &usage, bound);
     return refusal;
 }
 
@@ -93,7 +112,7 @@ static KsSym check_default_limits(KsArena *arena, const KsLimitRange *range, con
 
 static KsSym check_range(KsArena *arena, const KsLimitRange *range, const KsPodSpec *spec)
 {
-    if (range->whole_pod)
+    if (range->type == KS_LIMITS_POD)
         return check_usage(arena, range,
                            (Usage){"Pod", in_thousandths(arena, ks_pod_spec_requests(arena, spec)),
                                    in_thousandths(arena, ks_pod_spec_limits(arena, spec))});
@@ -110,7 +129,7 @@ KsSym ks_limit_ranges_check(KsCluster *cluster, const KsPodSpec *spec)
 {
     KsSym refusal = NULL;
     KS_EACH (range, cluster->scenario->limit_ranges)
-        if (!refusal && range->namespace == spec->namespace)
+        if (!refusal && range->namespace == spec->namespace && range->type != KS_LIMITS_CLAIM)
             refusal = check_range(cluster->arena, range, spec);
     return refusal;
 }

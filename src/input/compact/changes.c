@@ -83,6 +83,57 @@ static void apply_manifests(KsLowering *lowering, const KsImported *applied, con
     }
 }
 
+/* Namespaces and Services cannot change during a run, so applied ones are there from its start. For a new one that
+ * seldom shows, since its pods come with it. */
+static void note_early(KsLowering *lowering, const KsEventSpec *event, const char *kind, KsSym changed)
+{
+    KsNotes *notes = lowering->reader.notes;
+    if (changed)
+        ks_note(notes, KS_NOTE_WARNING, NULL, "the applied change to the %s %s holds for the whole run", kind, changed);
+    else if (ks_first_time(event) > 0 || event->undo_after)
+        ks_note(notes, KS_NOTE_ASSUMED, NULL, "an applied %s is there for the whole run", kind);
+}
+
+static void apply_namespaces(KsLowering *lowering, const KsEventSpec *event, KsNamespaces applied)
+{
+    KsNamespaces *known = &lowering->scenario->namespaces;
+    KsNamespace *all = KS_NEW_ARRAY(lowering->arena, KsNamespace, known->count + applied.count);
+    size_t count = 0;
+    KS_EACH (namespace, *known)
+        all[count++] = *namespace;
+    KS_EACH (namespace, applied) {
+        KsNamespace *live = all;
+        while (live < all + count && live->name != namespace->name)
+            live++;
+        if (ks_labels_include(live->labels, namespace->labels))
+            continue;
+        note_early(lowering, event, "Namespace", live->name);
+        count += !live->name;
+        *live = (KsNamespace){namespace->name, ks_labels_merge(lowering->arena, live->labels, namespace->labels)};
+    }
+    *known = (KsNamespaces){all, count};
+}
+
+static void apply_services(KsLowering *lowering, const KsEventSpec *event, KsServices applied)
+{
+    KsServices *known = &lowering->scenario->services;
+    KsService *all = KS_NEW_ARRAY(lowering->arena, KsService, known->count + applied.count);
+    size_t count = 0;
+    KS_EACH (service, *known)
+        all[count++] = *service;
+    KS_EACH (service, applied) {
+        KsService *live = all;
+        while (live < all + count && (live->name != service->name || live->namespace != service->namespace))
+            live++;
+        if (live->selector.items == service->selector.items)
+            continue;
+        note_early(lowering, event, "Service", live->name);
+        count += !live->name;
+        *live = *service;
+    }
+    *known = (KsServices){all, count};
+}
+
 static void warn_of_unapplied(KsNotes *notes, const KsImported *applied)
 {
     const struct {
@@ -90,9 +141,11 @@ static void warn_of_unapplied(KsNotes *notes, const KsImported *applied)
         size_t count;
     } kinds[] = {
         {"Nodes", applied->nodes.count},
+        {"CSINodes", applied->has_csi_nodes},
         {"LimitRanges", applied->limit_ranges.count},
         {"ResourceQuotas", applied->resource_quotas.count},
         {"NodePools", applied->node_pools.count},
+        {"EC2NodeClasses", applied->node_classes.count},
         {"scheduler configurations", applied->scheduler_configurations.count},
         {"Cluster Autoscaler settings", applied->cluster_autoscaler.deployed || applied->cluster_autoscaler.priorities},
     };
@@ -134,6 +187,10 @@ bool ks_lower_apply(KsLowering *lowering, const KsTree *tree, KsEventSpec *event
         return false;
     ks_notes_add_all(lowering->reader.notes, applied->notes);
     warn_of_unapplied(lowering->reader.notes, applied);
+    if (applied->namespaces.count)
+        apply_namespaces(lowering, event, applied->namespaces);
+    if (applied->services.count)
+        apply_services(lowering, event, applied->services);
     g_auto(KsDraft) draft = ks_draft_new(&applied->objects);
     apply_manifests(lowering, applied, event, &draft);
     if (!ks_lower_priority_classes(lowering, apply.priority_classes, &draft) ||

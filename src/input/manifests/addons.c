@@ -1,5 +1,6 @@
 #include "input/manifests/addons.h"
 
+#include "input/manifests/allowed.h"
 #include "input/manifests/records.h"
 #include "input/yaml.h"
 
@@ -31,11 +32,23 @@ bool ks_container_is_autoscaler(KsArena *arena, const KsTree *container, KsSyms 
     return ks_is_cluster_autoscaler(ks_tree_get_text(container, "image"), *words);
 }
 
+bool ks_environment_limits_volumes(const KsTree *environment)
+{
+    KS_EACH (variable, ks_tree_items(environment))
+        if (ks_tree_says(*variable, "name", KS_VOLUME_LIMIT_VARIABLE))
+            return true;
+    return false;
+}
+
 void ks_notice_addons(KsImporter *importer, KsRecord *record, const KsTree *pod_spec)
 {
     static const KsCaveat descheduler = {KS_NOTE_WARNING, "The descheduler is not modelled, and moves no pod", NULL};
     static const KsCaveat karpenter = {KS_NOTE_ASSUMED, "Karpenter has its default settings, not the environment of",
                                        "autoscaler"};
+    static const KsCaveat volume_limit = {KS_NOTE_WARNING,
+                                          KS_VOLUME_LIMIT_VARIABLE
+                                          ", which limits in-tree disks up to Kubernetes 1.30, is not read from",
+                                          "nodeGroups.NAME.reportedVolumeLimit"};
     KsSyms words = {0};
     KS_EACH (container, ks_tree_items(ks_tree_get(pod_spec, "containers"))) {
         const char *image = ks_tree_get_text(*container, "image");
@@ -43,6 +56,8 @@ void ks_notice_addons(KsImporter *importer, KsRecord *record, const KsTree *pod_
             ks_record_caveat(importer, record, &descheduler);
         if (image && !record->owner.kind && strstr(image, "karpenter/controller"))
             ks_record_caveat(importer, record, &karpenter);
+        if (ks_environment_limits_volumes(ks_tree_get(*container, "env")))
+            ks_record_caveat(importer, record, &volume_limit);
         if (ks_container_is_autoscaler(importer->reader.arena, *container, &words))
             record->autoscaler_words = ks_arena_copy(importer->reader.arena, &words, sizeof words);
     }

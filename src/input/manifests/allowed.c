@@ -30,7 +30,8 @@ static const KsAllowed resources[] = {ALL("requests"), ALL("limits"), {0}};
 
 static const KsAllowed container[] = {
     ALL("name"), ALL("image"), SOME("resources", resources), ALL("restartPolicy"), PRIVATE("command"), PRIVATE("args"),
-    ONLY("ports", ALL("containerPort"), ALL("hostPort"), ALL("hostIP"), ALL("protocol")), {0},
+    ONLY("ports", ALL("containerPort"), ALL("hostPort"), ALL("hostIP"), ALL("protocol")),
+    FIELD("env", NULL, KS_ENVIRONMENT), {0},
 };
 
 static const KsAllowed container_status[] = {

@@ -25,10 +25,14 @@
 /* A snapshot's own, on a pod template, in place of all that it leaves out. */
 #define KS_FINGERPRINT "ksim/fingerprint"
 
+/* The one environment variable that ksim looks for. */
+#define KS_VOLUME_LIMIT_VARIABLE "KUBE_MAX_PD_VOLS"
+
 typedef enum {
     KS_SHARED,      /* Read, and kept in a snapshot. */
     KS_PRIVATE,     /* Read, but may hold secrets. */
     KS_PRESENCE,    /* A text that matters only by being there. */
+    KS_ENVIRONMENT, /* Private, and skipped unless it mentions KS_VOLUME_LIMIT_VARIABLE. */
     KS_POD_TEMPLATE /* Read whole, for its fingerprint. A snapshot keeps only what is `inside`. */
 } KsFieldUse;
 

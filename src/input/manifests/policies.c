@@ -67,6 +67,9 @@ typedef struct {
 } LimitRange;
 
 static const KsField limit_fields[] = {
+    {"type", KS_ENUM_OF(KsLimitType, "Container", "Pod", "PersistentVolumeClaim"), offsetof(KsLimitRange, type),
+     .required = true},
+    {"maxLimitRequestRatio", &ks_type_quantities, .offset = offsetof(KsLimitRange, max_ratios)},
     {"min", &ks_type_quantities, .offset = offsetof(KsLimitRange, min)},
     {"max", &ks_type_quantities, .offset = offsetof(KsLimitRange, max)},
     {"default", &ks_type_quantities, .offset = offsetof(KsLimitRange, default_limits)},
@@ -82,15 +85,17 @@ static bool read_limit_range(KsImporter *importer, const KsTree *object, void *r
     KsLimitRange *items = KS_NEW_ARRAY(arena, KsLimitRange, given.count);
     range->items.items = items;
     KS_EACH (tree, given) {
-        KsLimitRange item = {range->record.key.namespace, .whole_pod = ks_tree_says(*tree, "type", "Pod")};
+        /* A type with a domain, such as openshift.io/Image, limits nothing that is scheduled. */
+        const char *type = ks_tree_get_text(*tree, "type");
+        if (type && strchr(type, '/'))
+            continue;
+        KsLimitRange item = {range->record.key.namespace};
         if (!ks_read_fields(&importer->reader, *tree, limit_fields, &item))
             return false;
-        if (ks_tree_says(*tree, "type", "Container")) {
+        if (item.type == KS_LIMITS_CONTAINER) {
             item.default_limits = ks_quantities_merge(arena, item.max, item.default_limits);
             KsQuantities fallback = ks_quantities_merge(arena, item.min, item.default_limits);
             item.default_requests = ks_quantities_merge(arena, fallback, item.default_requests);
-        } else if (!item.whole_pod) {
-            continue;
         }
         items[range->items.count++] = item;
     }
@@ -163,7 +168,7 @@ typedef KS_RECORD_OF(KsService) Service;
 static bool read_service(KsImporter *importer, const KsTree *object, void *record)
 {
     Service *service = record;
-    service->spec.namespace = service->record.key.namespace;
+    service->spec = (KsService){.namespace = service->record.key.namespace, .name = service->record.key.name};
     if (!ks_read_key(&importer->reader, ks_tree_get(object, "spec"), "selector", &ks_type_labels,
                      &service->spec.selector))
         return false;

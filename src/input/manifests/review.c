@@ -111,12 +111,40 @@ static void review_spec(Review *review, const KsPodSpec *spec)
         warn(review, "Nothing in ksim lifts the scheduling gates of", NULL);
 }
 
+static bool size_is_refused(const KsScenario *scenario, KsSym namespace, int64_t size)
+{
+    KS_EACH (range, scenario->limit_ranges) {
+        if (range->type != KS_LIMITS_CLAIM || range->namespace != namespace)
+            continue;
+        KsSym storage = ks_intern(scenario->arena, "storage");
+        const KsQuantity *min = ks_quantities_find(range->min, storage), *max = ks_quantities_find(range->max, storage);
+        if ((min && size < min->milli / 1000) || (max && size > max->milli / 1000))
+            return true;
+    }
+    return false;
+}
+
+/* `owner` is the workload whose templates the claims are, or NULL. */
+static void review_sizes(Review *review, const KsWorkloadSpec *owner, KsClaimSpecs claims)
+{
+    static const KsCaveat refused = {KS_NOTE_WARNING,
+                                     "A LimitRange refuses a new claim of this size, but ksim makes it for", NULL};
+    KS_EACH (claim, claims) {
+        KsSym namespace = owner ? owner->namespace : claim->namespace;
+        if (!claim->bound && size_is_refused(review->scenario, namespace, claim->size))
+            ks_caveat(review->caveats, &refused, namespace, owner ? owner->name : claim->name);
+    }
+}
+
 static void review_objects(Review *review, const KsObjects *objects)
 {
     KS_EACH (workload, objects->workloads) {
         review->workload = *workload;
         review_spec(review, (*workload)->blueprint.spec);
+        review_sizes(review, *workload, (*workload)->claim_templates);
+        review_sizes(review, *workload, (*workload)->blueprint.ephemeral_claims);
     }
+    review_sizes(review, NULL, objects->claims);
     KS_EACH (budget, objects->budgets)
         see_selector(review, budget->selector);
 }

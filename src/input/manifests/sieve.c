@@ -201,6 +201,15 @@ static bool sift_member(KsSieve *sieve, const KsAllowed *allowed, uint32_t *coun
     const KsAllowed *field = allowed ? ks_allowed_find(allowed, key.start + 1, key.size - 2) : NULL;
     if (allowed && !field && !memchr(key.start, '\\', key.size))
         return drop_value(sieve, depth);
+    if (field && field->use == KS_ENVIRONMENT) {
+        KsSieve before = *sieve;
+        if (!drop_value(sieve, depth))
+            return false;
+        if (!memmem(before.at, (size_t)(sieve->at - before.at), KS_VOLUME_LIMIT_VARIABLE,
+                    strlen(KS_VOLUME_LIMIT_VARIABLE)))
+            return true;
+        *sieve = before;
+    }
     if ((*count)++)
         keep(sieve, ",", 1);
     keep(sieve, key.start, key.size);

@@ -57,11 +57,22 @@ static const KsTree *with_autoscaler_flags(KsArena *arena, const KsTree *pruned,
                         ks_tree_new_list(arena, (KsPosition){0}, (const KsTree **)command->pdata, command->len));
 }
 
+/* One variable's name, with no value, so that a snapshot gets the same warning as its dump. */
+static const KsTree *prune_environment(KsArena *arena, const KsTree *environment)
+{
+    if (!ks_environment_limits_volumes(environment))
+        return NULL;
+    const KsTree *variable = with_text(arena, NULL, "name", KS_VOLUME_LIMIT_VARIABLE);
+    return ks_tree_new_list(arena, (KsPosition){0}, &variable, 1);
+}
+
 /* NULL leaves the field out. */
 static const KsTree *prune_field(KsArena *arena, const KsTree *value, const KsAllowed *field)
 {
     if (!value || field->use == KS_PRIVATE)
         return NULL;
+    if (field->use == KS_ENVIRONMENT)
+        return prune_environment(arena, value);
     if (field->use == KS_PRESENCE)
         return text_tree(arena, "yes");
     const KsTree *pruned = field->inside ? prune(arena, value, field->inside) : value;

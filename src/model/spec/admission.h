@@ -11,11 +11,13 @@ typedef struct {
 } KsPriorityClass;
 typedef KS_LIST(KsPriorityClass) KsPriorityClasses;
 
+typedef enum { KS_LIMITS_CONTAINER, KS_LIMITS_POD, KS_LIMITS_CLAIM } KsLimitType;
+
 /* One item of a LimitRange, with its own defaults filled. */
 typedef struct {
     KsSym namespace;
-    bool whole_pod; /* Its type is Pod, not Container. */
-    KsQuantities min, max, default_limits, default_requests;
+    KsLimitType type;
+    KsQuantities min, max, max_ratios, default_limits, default_requests;
 } KsLimitRange;
 typedef KS_LIST(KsLimitRange) KsLimitRanges;
 

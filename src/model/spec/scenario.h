@@ -20,7 +20,7 @@ typedef KS_LIST(KsNamespace) KsNamespaces;
 
 /* A Service matters only as a default for topology spread. */
 typedef struct {
-    KsSym namespace;
+    KsSym namespace, name;
     KsLabels selector;
 } KsService;
 typedef KS_LIST(KsService) KsServices;

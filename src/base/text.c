@@ -80,14 +80,19 @@ char *ks_nearest_hint(const KsNearest *nearest)
     return g_string_free(hint, false);
 }
 
+bool ks_is_control(gunichar character)
+{
+    bool moves_text = (character >= 0x2028 && character <= 0x202e) || (character >= 0x2066 && character <= 0x2069);
+    return moves_text || g_unichar_iscntrl(character);
+}
+
 /* The length of the character at `text` if it can be shown as it is, else 0. */
 static size_t safe_length(const char *text)
 {
     if (g_ascii_isprint(*text))
         return 1;
     gunichar c = g_utf8_get_char_validated(text, -1);
-    bool moves_text = (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
-    return !g_unichar_validate(c) || g_unichar_iscntrl(c) || moves_text ? 0 : (size_t)(g_utf8_next_char(text) - text);
+    return !g_unichar_validate(c) || ks_is_control(c) ? 0 : (size_t)(g_utf8_next_char(text) - text);
 }
 
 /* Returns what is left of the text once `out` has at least `limit` bytes. */

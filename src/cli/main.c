@@ -5,9 +5,9 @@
 #include "cli/help.h"
 #include "cli/man_page.h"
 #include "cli/memory.h"
+#include "cli/process.h"
 #include "report/prose.h"
 
-#include <signal.h>
 #include <unistd.h>
 
 enum { STATUS_DONE, STATUS_UNMET };
@@ -78,10 +78,7 @@ static void print_error(KsOutput *err, const GError *error)
 int main(int argc, char **argv)
 {
     ks_tune_memory();
-    /* A closed pipe, or a file past its size limit, then fails the write instead of killing the process. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-
+    ks_prepare_process();
     g_autofree char *program = program_as_typed(argc > 0 ? argv[0] : "ksim");
     g_autoptr(KsOutput) out = ks_output_standard(STDOUT_FILENO);
     g_autoptr(KsOutput) err = ks_output_standard(STDERR_FILENO);

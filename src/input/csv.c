@@ -212,14 +212,15 @@ GBytes *ks_csv_load(const char *path, GError **error)
     GStatBuf status;
     char *text;
     size_t size;
+    g_autoptr(GError) cause = NULL;
     if (g_stat(path, &status) != 0)
         ks_fail(error, KS_ERROR_INPUT, "%s: %s", path, g_strerror(errno));
     else if (!S_ISREG(status.st_mode))
         ks_fail(error, KS_ERROR_INPUT, "%s: not a file", path);
     else if (status.st_size > KS_MAX_CSV_BYTES)
         ks_fail(error, KS_ERROR_INPUT, "%s: past the limit of %d MiB", path, KS_MAX_CSV_BYTES >> 20);
-    else if (!g_file_get_contents(path, &text, &size, NULL))
-        ks_fail(error, KS_ERROR_INPUT, "%s: cannot be read: %s", path, g_strerror(errno));
+    else if (!g_file_get_contents(path, &text, &size, &cause))
+        ks_fail(error, KS_ERROR_INPUT, "%s", cause->message);
     else
         return g_bytes_new_take(text, size);
     return NULL;

@@ -1,12 +1,13 @@
 #include "report/json.h"
 
+#include "base/text.h"
 #include "report/number.h"
 
 #include <inttypes.h>
 #include <json.h>
 #include <math.h>
 
-/* JSON lets DEL and the C1 controls stand as they are, but a terminal obeys them. */
+/* JSON lets DEL, the C1 controls and changes of direction stand as they are, but a terminal obeys them. */
 static void write_escaped(KsOutput *out, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -15,7 +16,7 @@ static void write_escaped(KsOutput *out, const char *text)
     for (const char *at = quoted + 1; at[1]; at = g_utf8_next_char(at)) {
         char escape[sizeof "\\u0000"];
         gunichar character = g_utf8_get_char(at);
-        if (g_unichar_iscntrl(character))
+        if (ks_is_control(character))
             ks_output_write(out, escape, (size_t)g_snprintf(escape, sizeof escape, "\\u%04x", character));
         else
             ks_output_write(out, at, (size_t)(g_utf8_next_char(at) - at));

@@ -170,7 +170,8 @@ static bool read_file(const char *path, KsStudy *study, GError **error)
     KsPosition at = {.file = path};
     if (access(path, R_OK) != 0)
         return ks_fail_at(error, at, "%s", g_strerror(errno));
-    g_autoptr(json_object) root = json_object_from_file(path);
+    /* Opening a pipe would wait for ever. */
+    g_autoptr(json_object) root = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? json_object_from_file(path) : NULL;
     Reader reader = {.arena = study->arena};
     KsSym format = read_text(&reader, root, "format");
     if (reader.damaged)

@@ -3,17 +3,18 @@
 
 import json
 import os
+import subprocess
 import sys
 import unittest
 
 sys.path.insert(0, os.path.join(os.environ["KS_SOURCE_DIR"], "tests", "support"))
-from command_line import CommandTest
+from command_line import KSIM, CommandTest
 
 SCENARIO = """nodeGroups: [{name: pool, size: 2, allocatable: {cpu: 4, memory: 16Gi}, pricePerHour: 0.123}]
 workloads: [{name: web, replicas: 30, requests: {cpu: 1}}]
 """
 COMMANDS = (["run", "s.yaml"], ["run", "s.yaml", "--events"], ["explain", "s.yaml", "--workload", "web"],
-            ["validate", "s.yaml"], ["compare", "s.yaml", "--runs", "2"])
+            ["validate", "s.yaml"], ["compare", "s.yaml", "--runs", "2"], ["survive", "s.yaml"])
 
 
 class Streams(CommandTest):
@@ -47,17 +48,36 @@ class Streams(CommandTest):
         self.assertEqual(self.ksim("run", "s.yaml", "-o", "json", stdout=writer).stderr, "")
         os.close(writer)
 
+    def test_a_closed_stream_does_not_lend_its_number_to_a_result(self):
+        sweep = ["sweep", "s.yaml", "--vary", "nodeGroups.pool.size=1,2", "--runs", "1", "--out", "out"]
+        self.ksim(*sweep)
+        before = self.contents("out")
+        for descriptor, status in ((1, 3), (2, 0)):
+            done = subprocess.run([KSIM, *sweep], cwd=self.folder, capture_output=True,
+                                  preexec_fn=lambda: os.close(descriptor))
+            self.assertEqual((done.returncode, self.contents("out")), (status, before))
+
+    def test_a_pipe_in_the_place_of_a_result_is_refused(self):
+        (self.folder / "out").mkdir()
+        os.mkfifo(self.folder / "out/study.json")
+        self.refused(["plot", "out"], "out/study.json")
+
+    def test_gnuplots_default_terminal_does_not_matter(self):
+        self.ksim("run", "s.yaml", "--out", "été 1")
+        self.ksim("plot", "été 1", env={"GNUTERM": "absent"})
+        self.assertIn("</svg>", (self.folder / "été 1/plots/timeline.svg").read_text())
+
     def test_colour_is_for_a_terminal_that_wants_it(self):
         self.assertIn("\x1b[", self.on_terminal("run", "s.yaml"))
         self.assertNotIn("\x1b", self.on_terminal("run", "s.yaml", NO_COLOR="1"))
         self.assertNotIn("\x1b", self.ksim("run", "s.yaml").stdout)
 
     def test_control_characters_never_reach_the_terminal(self):
-        name = "a\x1b[2J\x07\x7f\x9b\rb"
+        name = "a\x1b[2J\x07\x7f\x9b\u202e\rb"
         for words in (*COMMANDS, ["run", name], [name], ["run", f"--{name}"]):
             for style in ("table", "json", "csv"):
                 shown = self.on_terminal(*words, "--set", f"name={json.dumps(name)}", "-o", style, NO_COLOR="1")
-                self.assertFalse(set(shown) & set("\x1b\x07\x7f\x9b"), (words, style))
+                self.assertFalse(set(shown) & set("\x1b\x07\x7f\x9b\u202e"), (words, style))
         self.assertEqual(self.json("run", "s.yaml", "--set", f"name={json.dumps(name)}")["scenario"], name)
 
     def test_no_locale_changes_the_output(self):

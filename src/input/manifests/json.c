@@ -54,9 +54,10 @@ static bool read_more(Json *json)
 static bool refuse(Json *json, const char *expected)
 {
     const char *at = json->sieve.at;
+    if (!expected && json->sieve.marks->len >= KS_MAX_TREE_VALUES)
+        return ks_fail_at(json->error, here(json), "one object is past the limit of %d values", KS_MAX_TREE_VALUES);
     if (!expected)
-        return ks_fail_at(json->error, here(json), "past the limit of %d levels of nesting or %d values in an object",
-                          KS_MAX_NESTING, KS_MAX_TREE_VALUES);
+        return ks_fail_at(json->error, here(json), "nested past the limit of %d levels", KS_MAX_NESTING);
     if (at == json->end)
         return ks_fail_at(json->error, here(json), "the file is cut short: expected %s; write or copy it again",
                           expected);
@@ -151,16 +152,21 @@ static const KsTree *build(Builder *builder, json_object *value)
 static const KsTree *parse_kept(Json *json, KsArena *arena)
 {
     Builder builder = {json, arena, &g_array_index(json->sieve.marks, KsSieveMark, 0)};
-    *json->sieve.kept++ = '\0';
+    size_t size = (size_t)(json->sieve.kept - json->kept);
+    json->kept[size] = '\0';
     json_tokener_reset(json->tokener);
-    json_object *value = json_tokener_parse_ex(json->tokener, json->kept, (int)(json->sieve.kept - json->kept));
+    json_object *value = json_tokener_parse_ex(json->tokener, json->kept, (int)size + 1);
     enum json_tokener_error cause = json_tokener_get_error(json->tokener);
     if (cause != json_tokener_success) {
         ks_fail_at(json->error, (KsPosition){json->source->name, builder.next->line},
                    "not valid JSON: %s in the value that begins here", json_tokener_error_desc(cause));
         return NULL;
     }
-    const KsTree *tree = build(&builder, value);
+    /* When json-c runs out of memory it stops where it is, and calls that a success. */
+    bool whole = json_tokener_get_parse_end(json->tokener) >= size && (value || *json->kept == 'n');
+    const KsTree *tree = whole ? build(&builder, value) : NULL;
+    if (!whole)
+        ks_fail(json->error, KS_ERROR_SYSTEM, "%s: out of memory", json->source->name);
     json_object_put(value);
     return tree;
 }

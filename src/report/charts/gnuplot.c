@@ -35,9 +35,11 @@ static bool draw(KsChart *chart, const char *scratch, KsErrorCode blame, GError 
         return false;
     g_autofree char *program = g_find_program_in_path("gnuplot"), *complaints = NULL;
     const char *command[] = {program, "--default-settings", script, NULL};
+    /* A default terminal that this gnuplot lacks, such as qt, makes `stats` read nothing. */
+    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "GNUTERM");
     int status = 0;
     g_autoptr(GError) cause = NULL;
-    if (!g_spawn_sync(scratch, (char **)command, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &complaints,
+    if (!g_spawn_sync(scratch, (char **)command, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &complaints,
                       &status, &cause))
         return ks_fail(error, KS_ERROR_SYSTEM, "cannot start gnuplot: %s", cause->message);
     if (!g_spawn_check_wait_status(status, &cause))

@@ -18,7 +18,7 @@ enum {
     KS_MAX_NODES = 1000000,
     KS_MAX_PODS = 5000000, /* Asked for at once, by one workload or by all. */
     KS_MAX_EVENTS = 100000,
-    KS_MAX_REPEATS = 10000000, /* Of one `every`, on average, within the duration. */
+    KS_MAX_REPEATS = 1000000, /* Of all events together, on average, within the duration. */
     KS_MAX_CSV_ROWS = 5000000,
     KS_MAX_CSV_COLUMNS = 1000,
     KS_MAX_CSV_BYTES = 1 << 30,
@@ -26,6 +26,7 @@ enum {
 
     /* Of a run, which may also make no more than KS_MAX_PODS and KS_MAX_NODES in all. */
     KS_MAX_STEPS = 200000000,
+    KS_MAX_EVENT_TARGETS = 3000000,  /* Nodes and workloads, counted again each time that an event acts on them. */
     KS_MAX_INSTANT_STEPS = 1000000,  /* At one instant, besides a hundred for each pod and node. */
     KS_MAX_INSTANT_REMAKES = 200000, /* Pods made at one instant, besides four for each that is left. */
 

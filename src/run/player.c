@@ -11,6 +11,7 @@ typedef struct {
     KsEventResult result;
     KsTime first_miss; /* When it first found nothing to act on. */
     uint64_t misses;
+    size_t targets;
     GQueue open;     /* The Playing that are not over, oldest first. */
     KsSym abandoned; /* What held the first that `for` undid before it had finished. */
     bool rolling;    /* It is in the player's list. */
@@ -137,6 +138,9 @@ static Playing *start_playing(KsPlayer *player, Event *event)
     if (event->action->acts_on != KS_NO_NODES)
         playing->occurrence.nodes =
             ks_choose_nodes(cluster, &event->spec->nodes, event->choices, event->action->acts_on == KS_ON_MACHINES);
+    size_t targets = MAX(playing->occurrence.nodes.count + event->spec->objects.workloads.count, 1);
+    event->targets += targets;
+    ks_runaway_count_targets(&player->run->runaway, event->spec, targets, event->targets);
     if (event->result.times++ == 0) {
         event->result.started = playing->started;
         event->result.effect = ks_occurrence_effect(&playing->occurrence);

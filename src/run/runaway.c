@@ -99,16 +99,39 @@ static bool instant_is_endless(const KsRunaway *runaway, const KsCluster *cluste
            remakes_pods(runaway, cluster);
 }
 
+void ks_runaway_count_targets(KsRunaway *runaway, const KsEventSpec *event, size_t more, size_t own)
+{
+    runaway->event_targets += more;
+    if (own > runaway->busiest_targets) {
+        runaway->busiest_targets = own;
+        runaway->busiest_event = event;
+    }
+}
+
+static bool fail_on_events(const KsRunaway *runaway, const KsCluster *cluster, GError **error)
+{
+    return ks_fail_at(error, runaway->busiest_event->position,
+                      "at %s the events passed the limit of %d nodes and workloads acted on; %s has acted on %zu, so "
+                      "lengthen its gap, narrow it, or shorten the run",
+                      ks_duration_text(ks_now(cluster)).text, KS_MAX_EVENT_TARGETS, runaway->busiest_event->name,
+                      runaway->busiest_targets);
+}
+
 bool ks_runaway_check(KsRunaway *runaway, const KsCluster *cluster, GError **error)
 {
     uint64_t fired = ks_clock_fired(cluster->clock);
-    if (ks_now(cluster) != runaway->instant)
-        *runaway = (KsRunaway){ks_now(cluster), fired, cluster->pods->len, runaway->pods_at_look};
+    if (ks_now(cluster) != runaway->instant) {
+        runaway->instant = ks_now(cluster);
+        runaway->fired_before_instant = fired;
+        runaway->pods_before_instant = cluster->pods->len;
+    }
     if (instant_is_endless(runaway, cluster, fired - runaway->fired_before_instant))
         return blame_workload(cluster, runaway->pods_before_instant, "the cluster churns and no time passes", error);
     if (cluster->pods->len > KS_MAX_PODS || heads_for_limit(runaway, cluster))
         return fail_past_limit(cluster, KS_MAX_PODS, "pods", error);
     if (cluster->nodes->len > KS_MAX_NODES)
         return fail_on_nodes(cluster, error);
+    if (runaway->event_targets > KS_MAX_EVENT_TARGETS)
+        return fail_on_events(runaway, cluster, error);
     return fired <= KS_MAX_STEPS || fail_past_limit(cluster, KS_MAX_STEPS, "steps", error);
 }

@@ -24,7 +24,7 @@ struct KsDrain {
     bool ended;
     KsSym last_blocker;
     KsPod *last_blocking_pod;
-    KsDrain *next_on_node;
+    KsDrain *next_on_node, **link_on_node; /* The link is what points at this drain. */
 };
 
 typedef struct {
@@ -212,10 +212,9 @@ void ks_drain_cancel(KsDrain *drain)
     drain->ended = true;
     drain->drains->under_way--;
     ks_clock_cancel(drain->drains->cluster->clock, &drain->timer);
-    KsDrain **link = drains_on(drain->drains, drain->node);
-    while (*link != drain)
-        link = &(*link)->next_on_node;
-    *link = drain->next_on_node;
+    *drain->link_on_node = drain->next_on_node;
+    if (drain->next_on_node)
+        drain->next_on_node->link_on_node = drain->link_on_node;
 }
 
 static void finish(KsDrain *drain, KsDrainOutcome outcome)
@@ -340,7 +339,10 @@ KsDrain *ks_drain_start(KsDrains *drains, KsNode *node, const KsDrainOptions *op
                        .started = ks_timer_origin(cluster),
                        .due = KS_NEVER,
                        .retry_at = KS_NEVER,
-                       .next_on_node = *first};
+                       .next_on_node = *first,
+                       .link_on_node = first};
+    if (*first)
+        (*first)->link_on_node = &drain->next_on_node;
     *first = drain;
     drains->under_way++;
     if (options->cordon && ks_node_exists(node))

@@ -1,0 +1,97 @@
+#!/usr/bin/env python3
+"""The stated limits, each passed as a user might, with little memory to spare."""
+
+import os
+import re
+import resource
+import subprocess
+import sys
+import unittest
+
+sys.path.insert(0, os.path.join(os.environ["KS_SOURCE_DIR"], "tests", "support"))
+from command_line import KSIM, SOURCE, CommandTest
+
+POOL = "nodeGroups: [{name: pool, size: 2}]\n"
+SWEEP = ("sweep", "s.yaml", "--out", "out", "--vary")
+
+
+def listing(key, count, item):
+    return f"{key}: [{', '.join(item.replace('#', str(number)) for number in range(count))}]\n"
+
+
+def capped(mebibytes):
+    return lambda: resource.setrlimit(resource.RLIMIT_AS, (mebibytes << 20, mebibytes << 20))
+
+
+# A sanitizer reserves terabytes, and so cannot start under a cap.
+CAN_BE_CAPPED = subprocess.run([KSIM, "--version"], capture_output=True, preexec_fn=capped(100)).returncode == 0
+
+
+class Limits(CommandTest):
+    def stops(self, text, cause, words=("run", "s.yaml"), status=2, mebibytes=1024):
+        self.write("s.yaml", text)
+        done = subprocess.run([KSIM, *words], cwd=self.folder, capture_output=True, text=True,
+                              preexec_fn=capped(mebibytes) if CAN_BE_CAPPED else None)
+        self.assertEqual((done.returncode, done.stdout), (status, ""), done.stderr)
+        self.assertIn(cause, done.stderr)
+
+    def test_the_manual_states_every_limit(self):
+        manual = (SOURCE / "docs/limits.md").read_text()
+        limits = re.findall(r"(KS_MAX_\w+) = (\d+)(?: << (\d+))?", (SOURCE / "src/base/limits.h").read_text())
+        self.assertGreater(len(limits), 20)
+        for name, number, shift in limits:
+            value = int(number) << int(shift or 20 * name.endswith("_MIB"))
+            stated = (f"{value:,}" if not name.endswith(("_BYTES", "_MIB")) else
+                      f"{value >> 30} GiB" if value >= 1 << 30 else f"{value >> 20} MiB")
+            self.assertRegex(manual, rf"(?<![\d,]){stated}(?!,?\d)", name)
+
+    def test_a_scenario_past_a_limit_is_refused(self):
+        for text, cause in (
+                ("a: " + "[" * 50000, "limit of 100 levels"),
+                ('{"a": ' + "[" * 50000, "limit of 100 levels"),
+                ("workloads: [{name: " + "a" * 254 + "}]", "limit of 253 bytes"),
+                ("duration: 36501d", "limit of 36500d"),
+                (listing("zones", 65, "z#"), "limit of 64"),
+                (listing("zones", 64, "z#") + listing("nodeGroups", 79, "{name: g#, perZone: true}"), "limit of 5000"),
+                (listing("nodeGroups", 100, "{name: g#, size: 900000}"), "limit of 1000000"),
+                (POOL + listing("workloads", 3, "{name: w#, replicas: 2000000}"), "limit of 5000000"),
+                ("nodeGroups: [{name: g, size: 20000}]\n" + listing("workloads", 251, "{name: w#, kind: DaemonSet}"),
+                 "limit of 5000000"),
+                (POOL + "duration: 2h\nevents: [{every: 1ms, cordon: {}}]", "limit of 1000000"),
+                ("autoscaler: {kind: karpenter, " + listing("nodePools", 501, "{name: p#}") + "}", "500")):
+            with self.subTest(text[:60]):
+                self.stops(text, cause)
+
+    def test_an_event_that_acts_too_often_ends_the_run(self):
+        self.stops("nodeGroups: [{name: pool, size: 1000}]\nevents: [{name: flap, every: 10ms, uncordon: {}}]",
+                   "s.yaml:2: at 30.01s the events passed the limit of 3000000 nodes and workloads acted on; flap has")
+
+    def test_a_file_past_a_limit_is_refused(self):
+        traced = POOL + "workloads: [{name: batch, kind: Job, arrivals: {trace: jobs.csv}}]"
+        self.write("jobs.csv", "at" + ",x" * 1000 + "\n0\n")
+        self.stops(traced, "limit of 1000 columns")
+        os.truncate(self.folder / "jobs.csv", (1 << 30) + 1)
+        self.stops(traced, "limit of 1024 MiB")
+        self.folder.joinpath(*["d"] * 41).mkdir(parents=True)
+        self.stops("include: [d]", "limit of 40 levels")
+
+    def test_a_study_past_a_limit_is_refused(self):
+        for words, cause in ((["nodeGroups.pool.size=1..1000000000"], "100000"),
+                             (["nodeGroups.pool.size=1..1000", "--vary", "duration=1..1000"], "100000"),
+                             (["nodeGroups.pool.size=1..10000", "--runs", "10000"], "10000000"),
+                             (["nodeGroups.pool.size=1,2", "--shard", "0/100001"], "100000"),
+                             (["nodeGroups.pool.size=1,2", "-j", "1025"], "1,024")):
+            with self.subTest(words):
+                self.stops(POOL, cause, (*SWEEP, *words))
+
+    @unittest.skipUnless(CAN_BE_CAPPED, "the program is built with a sanitizer")
+    def test_running_out_of_memory_is_status_3(self):
+        self.stops("nodeGroups: [{name: pool, size: 1000000}]", "out of memory", status=3, mebibytes=100)
+
+    def test_json_that_does_not_fit_in_memory_is_not_read_as_null(self):
+        """json-c needs 200 MiB for this. The YAML reader then takes over, and needs far less."""
+        self.stops('{"zones": [' + "{}," * 300000 + "{}]}", "expected a name, found a mapping", mebibytes=100)
+
+
+if __name__ == "__main__":
+    unittest.main()

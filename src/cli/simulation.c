@@ -34,8 +34,10 @@ bool ks_simulation_read(KsSimulation *simulation, const KsCall *call, GError **e
                                       .sets = ks_call_values(call, "set"),
                                       .seed = ks_call_value(call, "seed"),
                                       .duration = ks_call_value(call, "duration")};
-    KsInputOptions options = {
-        .paths = call->operands, .apply = ks_call_values(call, "apply"), .namespace = ks_call_value(call, "namespace")};
+    KsInputOptions options = {.paths = call->operands,
+                              .sets = simulation->variant.sets,
+                              .apply = ks_call_values(call, "apply"),
+                              .namespace = ks_call_value(call, "namespace")};
     simulation->input = ks_input_load(&options, error);
     return simulation->input != NULL;
 }

@@ -5,21 +5,38 @@
 #include "input/patch.h"
 #include "input/sources.h"
 
+#include <string.h>
+
 struct KsInput {
     KsSources *sources;
+    KsArena *arena;
+    const KsTree *root; /* The scenario, with what --set does to its policies. */
     GPtrArray *policies;
 };
+
+static bool sets_policies(const char *setting)
+{
+    return g_str_has_prefix(setting, "policies") && !g_ascii_isalnum(setting[strlen("policies")]);
+}
 
 static KsInput *load(const KsInputOptions *options, const char *text, GError **error)
 {
     KsSources *sources = ks_sources_load(options, text, error);
     if (!sources)
         return NULL;
-    KsInput *input = g_new(KsInput, 1);
-    *input = (KsInput){sources, g_ptr_array_new()};
-    KS_EACH (policy, ks_tree_entries(ks_tree_get(ks_sources_scenario(sources), "policies")))
+    g_autoptr(KsInput) input = g_new(KsInput, 1);
+    *input = (KsInput){sources, ks_arena_new(NULL), ks_sources_scenario(sources), g_ptr_array_new()};
+    KsPatcher patcher = {input->arena, ks_sources_namespace(sources), error};
+    if (!input->root)
+        input->root = ks_tree_new_map(input->arena, (KsPosition){0}, NULL, 0);
+    KS_EACH (setting, options->sets)
+        if (input->root && sets_policies(*setting))
+            input->root = ks_patch_setting(&patcher, input->root, *setting);
+    if (!input->root)
+        return NULL;
+    KS_EACH (policy, ks_tree_entries(ks_tree_get(input->root, "policies")))
         g_ptr_array_add(input->policies, (void *)policy->key);
-    return input;
+    return g_steal_pointer(&input);
 }
 
 KsInput *ks_input_load(const KsInputOptions *options, GError **error)
@@ -37,6 +54,7 @@ void ks_input_free(KsInput *input)
     if (!input)
         return;
     ks_sources_free(input->sources);
+    ks_arena_free(input->arena);
     g_ptr_array_unref(input->policies);
     g_free(input);
 }
@@ -80,9 +98,7 @@ static const KsTree *with_flag(KsArena *arena, const KsTree *root, const char *f
 static const KsTree *variant_tree(const KsInput *input, const KsVariant *variant, KsArena *arena, GError **error)
 {
     KsPatcher patcher = {arena, ks_sources_namespace(input->sources), error};
-    const KsTree *root = ks_sources_scenario(input->sources);
-    if (!root)
-        root = ks_tree_new_map(arena, (KsPosition){0}, NULL, 0);
+    const KsTree *root = input->root;
     if (!variant)
         return root;
     if (variant->policy)

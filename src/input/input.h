@@ -12,6 +12,7 @@ typedef struct {
     KsTexts paths;         /* Files, directories, or `-`. At most one of their documents is a scenario. */
     KsTexts apply;         /* --apply */
     const char *namespace; /* -n, or NULL. */
+    KsTexts sets;          /* Only those that change `policies` matter here, since a policy comes before the others. */
     /* If set, is shown each Kubernetes object of `paths` and of the scenario's `include`, as it is read. */
     bool (*observe)(void *context, const KsTree *object, const char *list_kind, GError **error);
     void *context;

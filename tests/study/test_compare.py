@@ -35,6 +35,11 @@ class Compare(CommandTest):
     def policies(self, *words, **options):
         return {policy["name"]: policy for policy in self.json("compare", *words, **options)["policies"]}
 
+    def test_policies_can_come_from_set(self):
+        found = self.policies(self.write("s.yaml", STARTUP), "--runs", 2,
+                              "--set", "policies={one: {}, two: {nodeGroups.pool.pricePerHour: 2}}")
+        self.assertEqual({name: found[name]["metrics"]["cost"]["mean"] for name in found}, {"one": 1, "two": 2})
+
     def test_differences_are_paired(self):
         found = self.policies(self.write("s.yaml", STARTUP))
         wait = "meanPendingSeconds"

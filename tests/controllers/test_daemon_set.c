@@ -92,9 +92,28 @@ static void autoscalers_learn_which_daemons_a_node_would_run(G_GNUC_UNUSED void 
     assert_false(ks_daemon_runs_on(daemons.items, (KsLabels){0}, (KsTaints){0}));
 }
 
+static void a_nodes_own_pods_are_not_missed_once_it_is_known_to_be_down(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(KsSim) sim = ks_simulate(
+        "nodeGroups: [{name: pool, size: 2, allocatable: {cpu: 4, memory: 8Gi}}]\n"
+        "workloads: [{name: proxy, kind: DaemonSet, tolerations: [{operator: Exists}]}]\n"
+        "include: [{apiVersion: v1, kind: Pod, metadata: {name: static, annotations: {kubernetes.io/config.mirror: "
+        "x}},\n"
+        "  spec: {nodeName: pool-0, tolerations: [{operator: Exists}], containers: [{name: c, image: i}]},\n"
+        "  status: {phase: Running, conditions: [{type: Ready, status: 'True'}]}}]\n"
+        "events: [{at: 1m, failNodes: {names: [pool-0]}}]\n",
+        NULL);
+    const char *const names[] = {"proxy", "static"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        assert_int_equal(ks_sim_workload(sim, names[i])->verdict, KS_VERDICT_RECOVERED);
+        ks_assert_between(ks_sim_workload(sim, names[i])->degraded, 40 * KS_SECOND, 55 * KS_SECOND);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_nodes_own_pods_are_not_missed_once_it_is_known_to_be_down),
         cmocka_unit_test(a_new_node_gets_a_pod),
         cmocka_unit_test(a_pod_outlasts_no_schedule_but_not_no_execute),
         cmocka_unit_test(a_pod_stays_on_a_dead_node_and_is_no_longer_desired),

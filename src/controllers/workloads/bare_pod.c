@@ -1,5 +1,6 @@
 /* A pod with no controller. Nothing replaces it, so once it is lost its workload stays short. A mirror pod comes back
- * while its kubelet lives, and goes with its node. Whoever creates a pod that is refused is taken to keep trying. */
+ * while its kubelet lives, and is not missed while its node is down or gone. Whoever creates a pod that is refused is
+ * taken to keep trying. */
 #include "controllers/workloads/controller.h"
 
 typedef struct {
@@ -22,7 +23,7 @@ static bool is_mirror(const KsPod *pod)
 static bool is_wanted(const KsPod *pod)
 {
     if (is_mirror(pod))
-        return ks_node_exists(pod->node);
+        return ks_node_exists(pod->node) && (pod->node->ready || pod->ready);
     bool was_over = pod->input && (pod->input->terminating || pod->input->phase >= KS_INPUT_SUCCEEDED);
     return !was_over && pod->phase != KS_POD_SUCCEEDED && pod->deletion != KS_DELETED_BY_USER;
 }
@@ -51,7 +52,8 @@ static void sync_pod(KsTask *task)
         return;
     if (replaced)
         create(bare, NULL);
-    else if (is_mirror(pod) && is_wanted(pod) && pod->node->machine == KS_MACHINE_UP && pod->removed != KS_NEVER)
+    else if (is_mirror(pod) && ks_node_exists(pod->node) && pod->node->machine == KS_MACHINE_UP &&
+             pod->removed != KS_NEVER)
         create(bare, pod->node);
 }
 
@@ -71,7 +73,7 @@ static void adopt(KsController *controller, const KsPodInput *input)
 static void pod_changed(KsController *controller, G_GNUC_UNUSED KsPodSet *set, KsPod *pod,
                         G_GNUC_UNUSED KsStanding before)
 {
-    if (!ks_pod_is_active(pod))
+    if (!ks_pod_is_active(pod) || is_mirror(pod))
         ks_task_mark(&controller->task);
 }
 

@@ -182,13 +182,14 @@ static State state_of(const DaemonSet *set, const Post *post)
     return is_available(set, pods.current) ? UPDATED : is_available(set, pods.old) ? OUTDATED : UNAVAILABLE;
 }
 
-/* A pod that may only stay is desired while it is ready, so that it cannot hide one that is missing elsewhere. */
+/* A pod that may only stay is desired while it is ready, so that it cannot hide one that is missing elsewhere.
+ * A daemon serves its own node, so none is missed on a node that is known to be down. */
 static void tend(DaemonSet *set, Post *post)
 {
     for (KsPod *pod; (pod = unwanted_pod(set, post));)
         ks_member_delete(set->controller.workloads, pod);
     bool ready = ks_node_exists(post->node) && ks_pod_set_active(&post->pods) > post->pods.counts[KS_UNREADY];
-    bool desired = ready || should_run(set->controller.revision, post->node);
+    bool desired = ready || (post->node->ready && should_run(set->controller.revision, post->node));
     set->desired += desired - post->desired;
     post->desired = desired;
 

@@ -13,8 +13,8 @@ static const char *const plain_texts[] = {
     [KS_REASON_TOO_MANY_PODS] = "Too many pods",
     [KS_REASON_UNBOUND_IMMEDIATE] = "pod has unbound immediate PersistentVolumeClaims",
     [KS_REASON_DISK_CONFLICT] = "node(s) had no available disk",
-    [KS_REASON_CLAIM_IN_USE] = "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode "
-                               "already in-use by another pod",
+    [KS_REASON_CLAIM_IN_USE] = ("node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode "
+                                "already in-use by another pod"),
     [KS_REASON_VOLUME_COUNT] = "node(s) exceed max volume count",
     [KS_REASON_VOLUME_AFFINITY] = "node(s) didn't match PersistentVolume's node affinity",
     [KS_REASON_NO_VOLUME_TO_BIND] = "node(s) didn't find available persistent volumes to bind",

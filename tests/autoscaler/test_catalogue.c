@@ -51,7 +51,7 @@ static void every_type_has_a_name_of_its_own_and_room_for_pods(G_GNUC_UNUSED voi
     KS_EACH (type, types) {
         assert_ptr_equal(ks_catalogue_find(&built_in, type->name), type);
         KsShape shape = ks_instance_type_shape(arena, type, ks_spot);
-        ks_assert_between(ks_amounts_get(shape.allocatable, ks_resource_memory), type->memory_mib * MIB / 2,
+        ks_assert_between(ks_amounts_get(shape.allocatable, ks_resource_memory), (double)type->memory_mib * MIB / 2,
                           type->memory_mib * MIB);
         unpriced += isnan(shape.price_per_hour) != 0;
     }

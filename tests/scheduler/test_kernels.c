@@ -66,20 +66,18 @@ static void counts(void **state)
     const KsKernels *kernels = *state;
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (size_t round_number = 0; round_number < ROUNDS; round_number++) {
-        int32_t by_domain[16], domains[KS_BLOCK], values[KS_BLOCK], rounded[KS_BLOCK], totals[KS_BLOCK] = {0};
+        int32_t by_domain[16], domains[KS_BLOCK], values[KS_BLOCK], totals[KS_BLOCK] = {0};
         for (size_t i = 0; i < G_N_ELEMENTS(by_domain); i++)
             by_domain[i] = g_rand_int_range(random, 1, 500);
         for (size_t i = 0; i < KS_BLOCK; i++)
             domains[i] = g_rand_int_range(random, 0, G_N_ELEMENTS(by_domain));
         uint64_t nodes = (uint64_t)g_rand_int(random) << 32 | g_rand_int(random) | 1;
         KsRange range = {INT32_MAX, INT32_MIN}, wanted = range;
-        double sums[KS_BLOCK] = {0};
         int16_t scores[KS_BLOCK];
         kernels->gather(by_domain, domains, values);
         kernels->widen(values, nodes, &range);
-        kernels->add_linear(values, nodes, log(5), 4, sums);
-        kernels->round(sums, rounded);
-        kernels->percent(values, nodes, -1, range.low + range.high, range.high, scores);
+        kernels->percent(values, nodes, range.high, scores);
+        kernels->add_on(nodes, 3, totals);
         kernels->add_weighted(scores, 7, totals);
         uint64_t small = kernels->at_most(values, by_domain[0]);
         for (size_t i = 0; i < KS_BLOCK; i++) {
@@ -88,10 +86,10 @@ static void counts(void **state)
             if (in)
                 wanted = (KsRange){MIN(wanted.low, value), MAX(wanted.high, value)};
             assert_int_equal(small >> i & 1, value <= by_domain[0]);
-            assert_int_equal(rounded[i], in ? lround(value * log(5) + 4) : 0);
-            assert_int_equal(totals[i], in ? 7 * (100 * (range.low + range.high - value) / range.high) : 0);
+            assert_int_equal(totals[i], in ? 3 + 7 * (100 * value / range.high) : 0);
         }
         assert_memory_equal(&range, &wanted, sizeof range);
+        assert_int_equal(kernels->highest(values, nodes), wanted.high);
     }
 }
 

@@ -12,7 +12,7 @@ void ks_checker_free(KsChecker *checker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsChecker, ks_checker_free)
 
 /* A KsObserveFn. */
-void ks_checker_observe(void *checker, KsRun *run);
+void ks_checker_observe(void *context, KsRun *run);
 /* Holds the result, gathered in full, to what the checker saw on the way. */
 void ks_checker_review(KsChecker *checker, const KsResult *result);
 /* The first rule that was broken, or NULL. */

@@ -30,7 +30,7 @@ static int32_t expected_replicas(const KsQuery *query)
     const KsWorkload *last = NULL;
     int32_t expected = 0;
     KS_EACH_PTR (KsTemplate, template, query->templates)
-        for (const KsPod *pod = template->pods; pod; pod = pod->next_of_template) {
+        for (const KsPod *pod = template->pods; pod; pod = template->shared ? pod->next_of_template : NULL) {
             KsWorkloadKind kind = pod->workload->spec->kind;
             if (kind == KS_DAEMON_SET || kind == KS_JOB || kind == KS_CRON_JOB)
                 return 0;
@@ -45,11 +45,10 @@ static KsBudgetStatus count_status(const KsBudget *budget)
 {
     const KsBudgetSpec *spec = budget->spec;
     KsBudgetStatus status = {0};
-    KS_EACH_PTR (KsTemplate, template, budget->query->templates)
-        for (const KsPod *pod = template->pods; pod; pod = pod->next_of_template) {
-            status.expected++;
-            status.healthy += pod->ready && pod->terminating == KS_NEVER;
-        }
+    KS_EACH_PTR (KsTemplate, template, budget->query->templates) {
+        status.expected += (int32_t) template->live;
+        status.healthy += (int32_t) template->healthy;
+    }
     if (spec->has_max_unavailable || spec->min_available.percent)
         status.expected = expected_replicas(budget->query);
     if (spec->has_max_unavailable)

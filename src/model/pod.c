@@ -4,6 +4,9 @@
 
 static void changed(KsCluster *cluster, KsPod *pod, KsChangeKind kind)
 {
+    bool healthy = pod->ready && ks_pod_is_active(pod);
+    pod->template->healthy += (uint32_t)(healthy - pod->healthy);
+    pod->healthy = healthy;
     ks_pod_review(cluster, pod);
     ks_cluster_record(cluster, kind, pod, pod->node);
 }
@@ -24,8 +27,11 @@ static void unlist_unscheduled(KsCluster *cluster, const KsPod *pod)
 static void enter(KsCluster *cluster, KsPod *pod, KsNode *node)
 {
     pod->next_of_template = pod->template->pods;
-    if (pod->next_of_template)
+    if (pod->next_of_template) {
         pod->next_of_template->previous_of_template = pod;
+        pod->template->shared |= pod->next_of_template->workload != pod->workload;
+    }
+    pod->template->live++;
     pod->template->pods = pod;
     pod->index_in_workload = pod->workload->pods->len;
     g_ptr_array_add(pod->workload->pods, pod);
@@ -45,6 +51,7 @@ static void leave(KsCluster *cluster, KsPod *pod)
         pod->next_of_template->previous_of_template = pod->previous_of_template;
     *(pod->previous_of_template ? &pod->previous_of_template->next_of_template : &pod->template->pods) =
         pod->next_of_template;
+    pod->template->live--;
     GPtrArray *siblings = pod->workload->pods;
     ((KsPod *)siblings->pdata[siblings->len - 1])->index_in_workload = pod->index_in_workload;
     g_ptr_array_remove_index_fast(siblings, pod->index_in_workload);
@@ -245,12 +252,12 @@ static void begin_terminating(KsCluster *cluster, KsPod *pod, KsDeletion why, Ks
 {
     bool counts = pod->counts;
     if (counts)
-        ks_template_count(pod->template, pod->node->slot, -1, false);
+        ks_template_count(pod->template, pod->node, -1, false);
     pod->terminating = ks_now(cluster);
     pod->deletion = why;
     pod->grace = grace;
     if (counts)
-        ks_template_count(pod->template, pod->node->slot, 1, true);
+        ks_template_count(pod->template, pod->node, 1, true);
     cluster->evictions += is_eviction(why) && !ks_warming(cluster);
     changed(cluster, pod, KS_POD_TERMINATING);
 }

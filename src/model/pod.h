@@ -38,6 +38,7 @@ struct KsPod {
     KsDeletion deletion;
     KsCause disk_wait;
     bool ready;         /* As the API says. */
+    bool healthy;       /* Ready and active. */
     bool serving;       /* In truth. */
     bool counts;        /* On a node in the table. */
     bool unschedulable; /* Its condition. */

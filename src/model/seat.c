@@ -28,7 +28,7 @@ void ks_seat_count(KsCluster *cluster, KsPod *pod, int step)
     else if (pod->priority == table->lowest_priority[slot])
         table->lowest_priority[slot] = lowest_priority(pod->node, pod->priority);
     ks_table_touch(table, slot);
-    ks_template_count(pod->template, slot, step, pod->terminating != KS_NEVER);
+    ks_template_count(pod->template, pod->node, step, pod->terminating != KS_NEVER);
 }
 
 void ks_seat(KsCluster *cluster, KsPod *pod, KsNode *node)

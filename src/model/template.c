@@ -253,14 +253,15 @@ static void lengthen_log(KsQuery *query)
     memcpy(query->log + old, query->log, old * sizeof *query->log);
 }
 
-void ks_template_count(KsTemplate *template, uint32_t slot, int step, bool terminating)
+void ks_template_count(KsTemplate *template, const KsNode *node, int step, bool terminating)
 {
     template->placed += (uint32_t)step;
     KS_EACH_PTR (KsQuery, query, template->queries) {
         query->placed += (uint32_t)step;
         if (query->log_length <= query->placed)
             lengthen_log(query);
-        *ks_query_change(query, query->changes++) = (KsQueryChange){slot, (int16_t)step, terminating};
+        *ks_query_change(query, query->changes++) =
+            (KsQueryChange){node->slot, node->serial, (int16_t)step, terminating};
         query->forgotten += query->changes - query->forgotten > query->log_length;
     }
 }

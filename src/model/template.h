@@ -27,14 +27,16 @@ struct KsTemplate {
     uint64_t changed; /* The count of change records at the last one about a pod of it. */
     const KsPodSpec *spec;
     const KsRequests *requests;
-    KsPod *pods;        /* Those that exist and have not finished, linked by `next_of_template`. */
-    GPtrArray *queries; /* That match it. */
-    KsQuery **terms;    /* One for each of the spec's affinity terms. */
+    KsPod *pods;            /* Those that exist and have not finished, linked by `next_of_template`. */
+    uint32_t live, healthy; /* How many those are, and how many of them a budget takes as healthy. */
+    bool shared;            /* It has had pods of two workloads at once. */
+    GPtrArray *queries;     /* That match it. */
+    KsQuery **terms;        /* One for each of the spec's affinity terms. */
 };
 
 /* A pod began or ceased to count on a node. A pod that begins to terminate leaves and comes back as terminating. */
 typedef struct {
-    uint32_t slot;
+    uint32_t slot, node; /* The node's serial. */
     int16_t step;
     bool terminating;
 } KsQueryChange;
@@ -83,4 +85,4 @@ typedef struct {
 void ks_template_index_init(KsTemplateIndex *index);
 void ks_template_index_clear(KsCluster *cluster);
 /* Counts a pod in or out of its template and queries. */
-void ks_template_count(KsTemplate *template, uint32_t slot, int step, bool terminating);
+void ks_template_count(KsTemplate *template, const KsNode *node, int step, bool terminating);

@@ -24,8 +24,8 @@ struct KsTopology {
     TopologyBlock *blocks;
     uint64_t node_changes;
     GArray *domains;
-    size_t sharing;    /* Labelled nodes, less one for each domain that has any. */
-    bool one_per_node; /* As with the hostname, as a rule. Then pods can be counted by slot. */
+    size_t sharing; /* Labelled nodes, less one for each domain that has any. */
+    bool all_labelled;
     uint64_t counting;
 };
 
@@ -137,7 +137,7 @@ static void catch_up_topology(KsTopology *topology, const KsNodeTable *table)
             relabel(topology, block, lane, table->nodes[i * KS_BLOCK + lane]);
         unlabelled |= table->blocks[i].taken & ~block->labelled;
     }
-    topology->one_per_node = !unlabelled && !topology->sharing;
+    topology->all_labelled = !unlabelled;
     topology->node_changes = table->node_changes;
 }
 
@@ -168,9 +168,10 @@ uint64_t ks_topology_labelled(const KsTopology *topology, size_t block)
     return topology->key ? topology->blocks[block].labelled : UINT64_MAX;
 }
 
-void ks_topology_begin_count(KsTopology *topology)
+size_t ks_topology_begin_count(KsTopology *topology)
 {
     topology->counting++;
+    return topology->key ? topology->domain_count - topology->all_labelled : SIZE_MAX;
 }
 
 static bool meet(KsTopology *topology, int32_t domain, GArray *list)
@@ -202,15 +203,22 @@ size_t ks_topology_count(KsTopology *topology, size_t block, uint64_t nodes)
     return topology->key ? meet_all(topology, block, nodes, NULL) : ks_count_bits(nodes);
 }
 
-static void count_pod(KsTally *tally, KsQueryChange change)
+/* The node may have left the slot since. */
+static int32_t domain_in_slot(const KsTally *tally, const KsNode *node, uint32_t slot)
 {
-    const KsCluster *cluster = tally->cache->cluster;
+    if (tally->cache->cluster->table.nodes[slot] != node)
+        return GPOINTER_TO_INT(
+            g_hash_table_lookup(tally->topology->ids, ks_labels_get(node->labels, tally->topology->key)));
+    return tally->topology->blocks[slot / KS_BLOCK].domains[slot % KS_BLOCK];
+}
+
+static void count_pod(KsTally *tally, const KsNode *node, KsQueryChange change)
+{
     const KsTopology *topology = tally->topology;
-    int32_t domain = topology->key ? topology->blocks[change.slot / KS_BLOCK].domains[change.slot % KS_BLOCK] : 0;
+    int32_t domain = topology->key ? domain_in_slot(tally, node, change.slot) : 0;
     if ((topology->key && !domain) || (change.terminating && tally->terminating == KS_SKIP_TERMINATING))
         return;
-    if (tally->nodes.rule &&
-        !tally->nodes.rule(cluster, (KsKey){.data = tally->nodes.data}, cluster->table.nodes[change.slot]))
+    if (tally->nodes.rule && !tally->nodes.rule(tally->cache->cluster, (KsKey){.data = tally->nodes.data}, node))
         return;
     if (topology->key)
         tally->counts[domain] += change.step;
@@ -243,10 +251,20 @@ static void recount(KsTally *tally)
     KS_EACH_PTR (KsTemplate, template, tally->query->templates)
         for (const KsPod *pod = template->placed ? template->pods : NULL; pod; pod = pod->next_of_template)
             if (pod->counts)
-                count_pod(tally, (KsQueryChange){pod->node->slot, 1, pod->terminating != KS_NEVER});
+                count_pod(tally, pod->node,
+                          (KsQueryChange){pod->node->slot, pod->node->serial, 1, pod->terminating != KS_NEVER});
 }
 
-/* The log names slots, so it can be replayed only while each still has the node that it had. */
+/* A node that has gone keeps its labels, unless it was made up for a trial. */
+static bool outlives_removals(const KsTally *tally)
+{
+    for (uint64_t i = tally->seen; i < tally->query->changes; i++)
+        if (tally->nodes.rule || ks_query_change(tally->query, i)->node == UINT32_MAX)
+            return false;
+    return true;
+}
+
+/* The log can be replayed only while the nodes that it names would count as they did. */
 static bool can_catch_up(const KsTally *tally, const KsNodeTable *table)
 {
     const KsQuery *query = tally->query;
@@ -260,7 +278,7 @@ static bool can_catch_up(const KsTally *tally, const KsNodeTable *table)
         return true;
     return tally->relabellings == table->relabellings &&
            (!tally->nodes.rule || tally->node_edits == table->node_edits) &&
-           (tally->seen == query->changes || tally->node_removals == table->node_removals);
+           (tally->node_removals == table->node_removals || outlives_removals(tally));
 }
 
 static KsTally *shelved_tally(KsCache *cache, const KsTopology *topology, const KsShelfKey *key, bool *fresh)
@@ -275,7 +293,8 @@ KsTally *ks_tally(KsCache *cache, const KsQuery *query, KsTopology *topology, Ks
                   KsTerminating terminating)
 {
     const KsNodeTable *table = &cache->cluster->table;
-    if (topology->one_per_node && !nodes.rule && !cache->disabled)
+    /* Where each node is a domain of its own, as with the hostname, pods can be counted by slot. */
+    if (topology->all_labelled && !topology->sharing && !nodes.rule && !cache->disabled)
         topology = ks_topology(cache, NULL);
     KsShelfKey key = {(void (*)(void))nodes.rule, {nodes.data, terminating, NULL}, {query, topology}};
     bool fresh;
@@ -291,8 +310,11 @@ KsTally *ks_tally(KsCache *cache, const KsQuery *query, KsTopology *topology, Ks
     tally->relabellings = table->relabellings;
     tally->node_removals = table->node_removals;
     resize(tally, topology->domain_count);
-    for (; query && tally->seen < query->changes; tally->seen++)
-        count_pod(tally, *ks_query_change(query, tally->seen));
+    for (; query && tally->seen < query->changes; tally->seen++) {
+        KsQueryChange change = *ks_query_change(query, tally->seen);
+        bool stayed = change.node == UINT32_MAX;
+        count_pod(tally, stayed ? table->nodes[change.slot] : cache->cluster->nodes->pdata[change.node], change);
+    }
     return tally;
 }
 

@@ -21,8 +21,9 @@ KsTopology *ks_topology(KsCache *cache, KsSym key);
 /* The block's nodes that have the label. */
 uint64_t ks_topology_labelled(const KsTopology *topology, size_t block);
 
-/* Counts distinct domains: begin, then add sets of nodes. Nodes without the label count as one more. */
-void ks_topology_begin_count(KsTopology *topology);
+/* Counts distinct domains: begin, then add sets of nodes. Nodes without the label count as one more. This
+ * returns the most that the count can come to. */
+size_t ks_topology_begin_count(KsTopology *topology);
 /* Returns how many it had not met. */
 size_t ks_topology_count(KsTopology *topology, size_t block, uint64_t nodes);
 

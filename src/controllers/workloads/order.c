@@ -11,7 +11,8 @@ enum { SUFFIX_LENGTH = 5, LONGEST_PREFIX = 63 - SUFFIX_LENGTH };
 static KsSym make_up_name(KsController *controller, KsSym owner)
 {
     char name[LONGEST_PREFIX + SUFFIX_LENGTH + 1];
-    size_t length = MIN(g_strlcpy(name, owner, LONGEST_PREFIX + 1), LONGEST_PREFIX);
+    size_t length = strnlen(owner, LONGEST_PREFIX);
+    memcpy(name, owner, length);
     if (length < LONGEST_PREFIX)
         name[length++] = '-';
     ks_spell(name + length, SUFFIX_LENGTH,

@@ -185,9 +185,8 @@ static Term term_of(KsCycle *cycle, const Constraint *constraint, KsNodeSets set
     KsSym key = constraint->spread->topology_key;
     KsTopology *labels = ks_topology(cycle->cache, key);
     KsTopology *topology = key == ks_label_hostname ? ks_topology(cycle->cache, NULL) : labels;
-    size_t domains = 0;
-    ks_topology_begin_count(topology);
-    for (size_t i = 0; i < sets.count; i++)
+    size_t domains = 0, most = ks_topology_begin_count(topology);
+    for (size_t i = 0; i < sets.count && domains < most; i++)
         domains += ks_topology_count(topology, sets.items[i].block, scored[i]);
     KsCountedNodes nodes = key == ks_label_hostname ? (KsCountedNodes){0} : constraint->nodes;
     return (Term){labels, ks_tally(cycle->cache, constraint->query, topology, nodes, KS_SKIP_TERMINATING),
@@ -214,35 +213,37 @@ typedef struct {
     double sum;
 } Group;
 
-/* Returns how many groups there then are. */
-static size_t split_by(const Term *term, size_t block, uint64_t nodes, const Group *groups, size_t count, Group *parts)
+/* Splits the groups by the term's counts, adds it to each, and returns how many groups there then are. */
+static size_t add_term(const Term *term, KsNodeSet set, Group *groups, size_t count)
 {
     KsLevel levels[KS_BLOCK];
-    uint64_t labelled = ks_topology_labelled(term->labels, block);
-    size_t level_count = ks_tally_levels(term->tally, block, nodes & labelled, levels), made = 0;
-    for (const Group *group = groups; group < groups + count; group++) {
-        if (group->nodes & ~labelled)
-            parts[made++] = (Group){group->nodes & ~labelled, group->sum};
-        for (const KsLevel *level = levels; level < levels + level_count; level++)
-            if (group->nodes & level->nodes)
-                parts[made++] =
-                    (Group){group->nodes & level->nodes, group->sum + (level->count * term->weight + term->offset)};
+    uint64_t labelled = set.nodes & ks_topology_labelled(term->labels, set.block);
+    Group *end = groups + count, *made = end;
+    for (size_t i = ks_tally_levels(term->tally, set.block, labelled, levels); i-- > 0;) {
+        double added = levels[i].count * term->weight + term->offset;
+        for (Group *group = groups; group < end; group++) {
+            uint64_t nodes = group->nodes & levels[i].nodes;
+            if (nodes == group->nodes) {
+                group->sum += added;
+            } else if (nodes) {
+                *made++ = (Group){nodes, group->sum + added};
+                group->nodes &= ~nodes;
+            }
+        }
     }
-    return made;
+    return (size_t)(made - groups);
 }
 
-/* Writes the raw scores of the set's `nodes` from `peers` on, and returns where it stopped. */
-static KsPeers *add_up(Terms terms, uint32_t set, KsNodeSet nodes, KsPeers *peers)
+/* Writes the raw scores of the set's nodes from `peers` on, and returns where it stopped. */
+static KsPeers *add_up(Terms terms, uint32_t index, KsNodeSet set, KsPeers *peers)
 {
-    Group groups[2][KS_BLOCK];
-    size_t count = 1, side = 0;
-    groups[side][0] = (Group){nodes.nodes, 0};
-    KS_EACH (term, terms) {
-        count = split_by(term, nodes.block, nodes.nodes, groups[side], count, groups[!side]);
-        side = !side;
-    }
-    for (const Group *group = groups[side]; group < groups[side] + count; group++)
-        *peers++ = (KsPeers){group->nodes, set, (int32_t)(group->sum + 0.5)};
+    Group groups[KS_BLOCK];
+    groups[0] = (Group){set.nodes, 0};
+    size_t count = set.nodes != 0;
+    KS_EACH (term, terms)
+        count = add_term(term, set, groups, count);
+    for (size_t i = 0; i < count; i++)
+        *peers++ = (KsPeers){groups[i].nodes, index, (int32_t)(groups[i].sum + 0.5)};
     return peers;
 }
 

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+static const KsTaint cordon = {ks_taint_unschedulable, ks_empty, KS_NO_SCHEDULE};
+
 KsGroup *ks_group_create(KsCluster *cluster, const KsGroupSpec *spec)
 {
     KsGroup *group = KS_NEW(cluster->arena, KsGroup);
@@ -104,6 +106,8 @@ KsNode *ks_machine_import(KsCluster *cluster, const KsNodeSpec *input)
     node->input = input;
     node->created -= input->age;
     node->unschedulable = input->unschedulable;
+    if (node->unschedulable)
+        node->taints = ks_taints_with(cluster->arena, node->taints, cordon);
     return node;
 }
 
@@ -177,10 +181,9 @@ void ks_node_set_unschedulable(KsCluster *cluster, KsNode *node, bool unschedula
 {
     if (node->unschedulable == unschedulable)
         return;
-    KsTaint taint = {ks_taint_unschedulable, ks_empty, KS_NO_SCHEDULE};
     node->unschedulable = unschedulable;
-    node->taints = unschedulable ? ks_taints_with(cluster->arena, node->taints, taint)
-                                 : ks_taints_without(cluster->arena, node->taints, taint.key, taint.effect);
+    node->taints = unschedulable ? ks_taints_with(cluster->arena, node->taints, cordon)
+                                 : ks_taints_without(cluster->arena, node->taints, cordon.key, cordon.effect);
     edited(cluster, node, KS_NODE_TAINTS);
 }
 

@@ -236,6 +236,15 @@ KsSym ks_explain_failure(KsKarpenter *karpenter, const KsPlacement *placement)
     return ks_intern(karpenter->cluster->arena, text->str);
 }
 
+/* A new node would take the pod, yet none is coming: Karpenter may believe that it fits a node that the scheduler
+ * refuses, or have promised its place to another pod. */
+static KsSym why_passed_over(KsKarpenter *karpenter, const KsPod *pod)
+{
+    KsSym word = pod->awaited ? NULL : ks_provisioner_last_word(karpenter, pod);
+    return word ? ks_intern_printf(karpenter->cluster->arena, "no node is launched, since it last found: %s", word)
+                : NULL;
+}
+
 static KsGroupVerdict judge_group(KsKarpenter *karpenter, const KsPlacement *placement, KsPool *pool,
                                   const KsGroup *group)
 {
@@ -250,7 +259,7 @@ static KsGroupVerdict judge_group(KsKarpenter *karpenter, const KsPlacement *pla
         KsMisfitKind kind = describe(&c);
         verdict = (KsGroupVerdict){group, .refusal = c.refusal, .at_limit = kind == KS_MISFIT_LIMITS,
                                    .backed_off = kind == KS_MISFIT_OFFERING};
-        reason = kind ? ks_intern(arena, text->str) : NULL;
+        reason = kind ? ks_intern(arena, text->str) : why_passed_over(karpenter, placement->pod);
     }
     verdict.reasons = KS_COPY_LIST(arena, KsSyms, &reason, reason != NULL);
     return verdict;

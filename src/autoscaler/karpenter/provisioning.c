@@ -33,6 +33,12 @@ void ks_provisioner_forget(KsKarpenter *karpenter, const KsPod *pod)
     }
 }
 
+KsSym ks_provisioner_last_word(KsKarpenter *karpenter, const KsPod *pod)
+{
+    const Notice *notice = notice_of(&karpenter->provisioner, pod);
+    return notice->report ? notice->report->message : NULL;
+}
+
 static bool is_waiting(const KsPod *pod)
 {
     return pod->unschedulable && !pod->nominated && !ks_pod_is_daemon(pod) && !pod->template->spec->mirror;

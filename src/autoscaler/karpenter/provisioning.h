@@ -26,6 +26,8 @@ void ks_provisioner_trigger(KsKarpenter *karpenter);
 void ks_provisioner_changed(KsProvisioner *provisioner);
 /* The pod has a node, or is gone. */
 void ks_provisioner_forget(KsKarpenter *karpenter, const KsPod *pod);
+/* Its standing event on the pod, or NULL. */
+KsSym ks_provisioner_last_word(KsKarpenter *karpenter, const KsPod *pod);
 
 /* Adds the pending pods that Karpenter answers for to the solver; without `hopeless_too`, not those that the last
  * batch found no place for. */

@@ -78,6 +78,16 @@ void ks_ca_renew_hope(KsCa *ca)
         group->futile = group->asked_alone = false;
 }
 
+/* A real machine that was merely slow says nothing of the next, if each draws its own time to boot. */
+static bool was_unlucky(KsCa *ca, const KsGroup *group)
+{
+    KS_EACH_PTR (const KsNode, machine, group->machines)
+        if (machine->machine == KS_MACHINE_BOOTING && machine->shape->boot_time.kind != KS_DELAY_FIXED &&
+            !ks_cloud_is_phantom(ca->cloud, machine))
+            return true;
+    return false;
+}
+
 static void back_off(KsCa *ca, KsCaGroup *group)
 {
     const KsClusterAutoscalerSpec *spec = ca->spec;
@@ -88,7 +98,7 @@ static void back_off(KsCa *ca, KsCaGroup *group)
         group->backoff = MIN(2 * group->backoff, spec->max_node_group_backoff_duration);
     group->last_failure = now;
     group->backoff_until = ks_time_add(now, group->backoff);
-    group->futile = group->asked_alone;
+    group->futile = group->asked_alone && !was_unlucky(ca, group->group);
 }
 
 /* The cloud refuses to go below a group's minimum. */

@@ -76,9 +76,11 @@ static void fail(KsScheduler *scheduler, KsQueued *entry, const KsDecision *deci
     else
         ks_report_add(entry->report, 1, ks_now(cluster));
     ks_queue_park(scheduler->queue, entry, decision->rejectors);
-    /* Unlike a binding, the patch to a pod's status is sent before the next pod is taken. */
-    KsTime sent = news ? ks_binder_call_api(scheduler->binder, 1) : 0;
-    if (news && sent > ks_now(cluster)) {
+    /* Unlike a binding, the patch to a pod's status is sent before the next pod is taken. So are a preemption's calls,
+     * or a pod whose victims keep coming back would stop the clock. */
+    bool calls = news || decision->outcome == KS_OUTCOME_PREEMPTING;
+    KsTime sent = calls ? ks_binder_call_api(scheduler->binder, news) : 0;
+    if (calls && sent > ks_now(cluster)) {
         scheduler->busy_until = sent;
         ks_queue_busy_until(scheduler->queue, sent);
     }

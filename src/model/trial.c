@@ -142,6 +142,11 @@ KsPod *ks_trial_new_pod(KsCluster *cluster, KsTemplate *template)
     return pod;
 }
 
+GPtrArray ks_trial_pods(const KsCluster *cluster)
+{
+    return (GPtrArray){cluster->trials->pods->pdata, cluster->trials->pods_used};
+}
+
 static MadeNode *take_node(KsCluster *cluster)
 {
     KsTrials *trials = cluster->trials;

@@ -17,6 +17,8 @@ void ks_trial_place(KsCluster *cluster, KsPod *pod, KsNode *node);
 void ks_trial_lift(KsCluster *cluster, KsPod *pod);
 /* A made-up pod with no node, no claims and no workload, good until the trial is undone. */
 KsPod *ks_trial_new_pod(KsCluster *cluster, KsTemplate *template);
+/* Those of the open trials, which their templates do not list. The array is borrowed, and good until one is added. */
+GPtrArray ks_trial_pods(const KsCluster *cluster);
 
 typedef struct {
     KsGroup *group;

@@ -87,8 +87,7 @@ void ks_check_attachments(KsChecker *checker)
         KS_EACH_PTR (const KsAttachment, attachment, volume->attachments) {
             const KsNode *node = attachment->node;
             int32_t limit = node->shape->volume_limit;
-            if (limit < (int64_t)checker->cluster->volumes->len &&
-                count_attached(checker, node, volume->spec.driver) > limit)
+            if (limit < (int64_t)node->attachments->len && count_attached(checker, node, volume->spec.driver) > limit)
                 ks_checker_fail(checker, "%s has more disks attached than it can", node->name);
         }
     }

@@ -22,6 +22,16 @@ static bool may_be_upgrading(const KsChecker *checker, const KsGroup *group, boo
     return false;
 }
 
+/* Undoing a change of size brings back the old one, whatever the limits have become. */
+static bool may_be_restored(const KsChecker *checker, const KsGroup *group)
+{
+    KS_EACH (event, checker->scenario->events)
+        if (event->kind == KS_EVENT_UPDATE_GROUP && ks_group_is(group, event->update.name) && event->undo_after &&
+            event->update.size >= 0)
+            return true;
+    return false;
+}
+
 static bool may_be_forced(const KsChecker *checker, const KsPod *pod)
 {
     const KsKarpenterSpec *karpenter = checker->scenario->autoscaler.karpenter;
@@ -127,7 +137,7 @@ void ks_check_limits(KsChecker *checker)
     KS_EACH_PTR (const KsGroup, group, cluster->groups) {
         KsSeenGroup *seen = &g_array_index(checker->groups, KsSeenGroup, group->serial);
         if (group->target != seen->target && checker->now >= 0 && !group->spec.node_pool &&
-            !may_be_upgrading(checker, group, false))
+            !may_be_upgrading(checker, group, false) && !may_be_restored(checker, group))
             check_target(checker, group, *seen);
         *seen = (KsSeenGroup){group->target, group->spec.min};
     }

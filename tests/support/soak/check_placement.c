@@ -154,6 +154,7 @@ static bool breaks_spread(const Binding *binding, const KsSpread *spread)
 const char *ks_broken_constraint(const KsChecker *checker, const KsSeenPod *seen, const KsNode *node)
 {
     const Binding binding = {checker, seen, seen->spec, node};
+    const KsTaint cordon = {ks_taint_unschedulable, ks_empty, KS_NO_SCHEDULE};
     if (!ks_node_exists(node))
         return "the need for a Node";
     if (seen->spec->gates.count || seen->spec->scheduler_name != ks_default_scheduler)
@@ -162,6 +163,8 @@ const char *ks_broken_constraint(const KsChecker *checker, const KsSeenPod *seen
         return "node affinity";
     if (!tolerates(&binding, node))
         return "a taint";
+    if (node->unschedulable && !ks_tolerations_find(seen->spec->tolerations, &cordon))
+        return "a cordon";
     if (overfills(&binding))
         return "the node's size";
     if (clashes_on_port(&binding))

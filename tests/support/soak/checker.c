@@ -180,6 +180,7 @@ void ks_checker_observe(void *context, KsRun *run)
     KsChecker *checker = context;
     if (checker->fault)
         return;
+    checker->run = run;
     checker->cluster = ks_run_cluster(run);
     pass_time(checker, ks_now(checker->cluster));
     meet_new_pods(checker);
@@ -223,19 +224,6 @@ static void review_workload(KsChecker *checker, const KsWorkloadResult *workload
         ks_checker_fail(checker, "the outages of %s do not add up", workload->name);
 }
 
-/* The real scheduler tries every pod again within minutes, so none may be left for good beside a node that would do. */
-static void review_left_over(KsChecker *checker, const KsSeenPod *seen)
-{
-    if (seen->node || seen->pod->claims.count)
-        return;
-    KS_EACH_PTR (const KsSeenPod, other, checker->live)
-        if (other->pod->nominated)
-            return;
-    KS_EACH_PTR (const KsNode, node, checker->cluster->nodes)
-        if (!ks_broken_constraint(checker, seen, node))
-            ks_checker_fail(checker, "%s is left for good, though it fits on %s", seen->pod->name, node->name);
-}
-
 void ks_checker_review(KsChecker *checker, const KsResult *result)
 {
     if (checker->fault)
@@ -251,6 +239,5 @@ void ks_checker_review(KsChecker *checker, const KsResult *result)
     KS_EACH (workload, result->workloads)
         review_workload(checker, workload);
     if (ks_clock_idle(checker->cluster->clock))
-        KS_EACH_PTR (const KsSeenPod, seen, checker->live)
-            review_left_over(checker, seen);
+        ks_check_rest(checker);
 }

@@ -23,9 +23,10 @@ static const KsPattern pod_patterns[] = {
     {"spreads", "<{topologyKey: $topology, $spread_keys}|{topologyKey: $topology, $spread_keys}|"
                 "{topologyKey: kubernetes.io/hostname, $spread_keys}, "
                 "{topologyKey: topology.kubernetes.io/zone, $spread_keys}>"},
+    /* A pod that may come to a tainted node, but stay no time there, would be remade without end. */
     {"toleration", "<{operator: Exists}|{key: team, operator: Exists}|{key: team, value: $colour}|"
-                   "{key: <team|node.kubernetes.io/unreachable>, operator: Exists, effect: NoExecute, "
-                   "tolerationSeconds: <0|20|600>}>"},
+                   "{operator: Exists, effect: NoExecute, <key: team, tolerationSeconds: <45|600>|"
+                   "key: node.kubernetes.io/unreachable, tolerationSeconds: <0|20|600>>}>"},
     {"placement",
      "<?35 priorityClassName: $priority, ><?10 nodeSelector: {<colour: $colour|topology.kubernetes.io/zone: $zone>}, >"
      "<?30 tolerations: [$toleration], ><?25 topologySpreadConstraints: [$spreads], >"
@@ -69,6 +70,17 @@ static const KsPattern object_patterns[] = {
      "<?10 - {apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: tier, namespace: default}, "
      "spec: {selector: {matchLabels: {tier: $colour}}, <minAvailable|maxUnavailable>: $share, "
      "<?30 unhealthyPodEvictionPolicy: AlwaysAllow>}}\n>"},
+    {"chart",
+     "- {apiVersion: apps/v1, kind: $kind, metadata: {name: $self, namespace: default}, spec: {$selector, $own_keys "
+     "template: {metadata: {labels: {app: $self, tier: $colour}}, spec: {$placement "
+     "containers: [{name: app, resources: {<requests|limits>: $requests}}, <?30 {name: helper}>], "
+     "<?50 volumes: [{name: disk, <emptyDir: {}|gcePersistentDisk: {pdName: disk, readOnly: $flag}|"
+     "awsElasticBlockStore: {volumeID: disk}|ephemeral: {volumeClaimTemplate: {$claim_spec}}|"
+     "ephemeral: {volumeClaimTemplate: {$claim_spec}}>}]>}}}}\n"},
+    {"spare_volume",
+     "- {apiVersion: v1, kind: PersistentVolume, metadata: {name: spare-$ordinal}, spec: {storageClassName: $class, "
+     "accessModes: [ReadWriteOnce], capacity: {storage: <1Gi|5Gi>}, <local: {path: /d}|csi: {driver: d.example.com, "
+     "volumeHandle: h$ordinal}>, nodeAffinity: {required: {nodeSelectorTerms: [$node_term]}}}}\n"},
     {"dumped_pod",
      "- {apiVersion: v1, kind: Pod, metadata: {name: $self-$ordinal, namespace: default, "
      "labels: {app: $self, tier: $colour}, $owner<?8 deletionTimestamp: '2026-01-05T00:00:00Z'>}, "
@@ -234,6 +246,34 @@ static void add_workload(KsDraftScenario *draft)
         ks_grammar_offer(grammar, "pod", "$namespace/$self-0");
 }
 
+/* What only a manifest can have, such as other strategies and kinds of volume. */
+static void add_chart(KsDraftScenario *draft)
+{
+    KsGrammar *grammar = draft->grammar;
+    bool daemon = ks_grammar_chance(grammar, 35);
+    ks_grammar_define(grammar, "self", "chart");
+    ks_grammar_define(grammar, "claim_class", "$class");
+    ks_grammar_define(grammar, "access", "ReadWriteOnce");
+    ks_grammar_define(grammar, "kind", daemon ? "DaemonSet" : "StatefulSet");
+    ks_grammar_fix(grammar, "own_keys",
+                   daemon ? "updateStrategy: {<type: OnDelete|rollingUpdate: {maxSurge: <1|50%>, maxUnavailable: 0}|"
+                            "rollingUpdate: {maxUnavailable: <2|50%>}>},"
+                          : "replicas: $replicas, <?40 podManagementPolicy: Parallel, ><?20 ordinals: {start: 2}, >"
+                            "updateStrategy: {<type: OnDelete|rollingUpdate: {partition: $few}>},");
+    ks_grammar_write(grammar, draft->objects, "$chart");
+    ks_grammar_offer(grammar, "rollable", "$self");
+    if (!daemon)
+        ks_grammar_offer(grammar, "scalable", "$self");
+}
+
+static void add_spare_volumes(KsDraftScenario *draft)
+{
+    for (int i = ks_grammar_between(draft->grammar, 1, 3); i--;) {
+        ks_grammar_define(draft->grammar, "ordinal", "%d", i);
+        ks_grammar_write(draft->grammar, draft->objects, "$spare_volume");
+    }
+}
+
 static void add_dumped_pods(KsDraftScenario *draft)
 {
     KsGrammar *grammar = draft->grammar;
@@ -265,6 +305,11 @@ void ks_generate_workloads(KsDraftScenario *draft)
     ks_grammar_write(grammar, draft->objects, "$policies");
     if (ks_grammar_knows(grammar, "dumped"))
         add_dumped_pods(draft);
+    if (ks_grammar_chance(grammar, 25))
+        add_chart(draft);
+    if (ks_grammar_chance(grammar, 12))
+        add_spare_volumes(draft);
     if (ks_grammar_knows(grammar, "claim"))
-        ks_grammar_write(grammar, draft->common, "<?15 volumes: [{claim: $claim, size: 1Gi, zone: $zone}]\n>");
+        ks_grammar_write(grammar, draft->common,
+                         "<?15 volumes: [{claim: $claim, size: 1Gi, <zone: $zone|zones: [$zone, $zone]>}]\n>");
 }

@@ -30,6 +30,7 @@ typedef struct {
 
 struct KsChecker {
     const KsScenario *scenario;
+    const KsRun *run;
     const KsCluster *cluster;
     KsArena *arena;
     KsTime now;
@@ -50,3 +51,4 @@ void ks_check_disks_of_start(KsChecker *checker, const KsPod *pod);
 void ks_check_attachments(KsChecker *checker);
 void ks_check_eviction(KsChecker *checker, const KsSeenPod *evicted);
 void ks_check_limits(KsChecker *checker);
+void ks_check_rest(KsChecker *checker);

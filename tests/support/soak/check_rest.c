@@ -1,0 +1,81 @@
+/* Once nothing more is due, nothing may be left to do: what is left shows that some part slept through a change. */
+#include "support/soak/recount.h"
+
+static bool anyone_is_nominated(const KsChecker *checker)
+{
+    KS_EACH_PTR (const KsSeenPod, seen, checker->live)
+        if (seen->pod->nominated)
+            return true;
+    return false;
+}
+
+/* An autoscaler that the cloud fails for good stops trying once the run is over, so that the look ahead can end. */
+static bool cloud_may_fail(const KsChecker *checker)
+{
+    const KsScenario *scenario = checker->scenario;
+    KS_EACH_PTR (const KsNode, node, checker->cluster->nodes)
+        if (node->machine == KS_MACHINE_GONE && node->first_ready == KS_NEVER)
+            return true;
+    KS_EACH (event, scenario->events)
+        if (event->kind == KS_EVENT_FAIL_ZONE || event->kind == KS_EVENT_STOCK_OUT)
+            return true;
+    return scenario->cloud_quotas.count;
+}
+
+/* The real scheduler tries every pod again within minutes. */
+static void check_unplaced(KsChecker *checker, const KsSeenPod *seen)
+{
+    KsPod *pod = (KsPod *)seen->pod;
+    if (!pod->claims.count && !seen->spec->disks.count && !anyone_is_nominated(checker))
+        KS_EACH_PTR (const KsNode, node, checker->cluster->nodes)
+            if (!ks_broken_constraint(checker, seen, node))
+                ks_checker_fail(checker, "%s is left for good, though it fits on %s", pod->name, node->name);
+    if (checker->fault || !pod->unschedulable || pod->nominated)
+        return;
+    if (ks_scheduler_examine(ks_run_scheduler(checker->run), pod)->outcome != KS_OUTCOME_UNSCHEDULABLE)
+        ks_checker_fail(checker, "%s is left for good, though another attempt would find a node", pod->name);
+    KsGroupVerdicts verdicts = ks_run_ask_autoscaler(checker->run, pod);
+    KS_EACH (verdict, verdicts)
+        if (!verdict->reasons.count && !pod->awaited && !cloud_may_fail(checker))
+            ks_checker_fail(checker, "%s is left for good, though %s could grow", pod->name, verdict->group->spec.name);
+}
+
+static void check_placed(KsChecker *checker, const KsSeenPod *seen)
+{
+    const KsPod *pod = seen->pod;
+    const KsNode *node = seen->node;
+    KsCause cause = ks_pod_cause(pod);
+    if (!ks_node_exists(node))
+        ks_checker_fail(checker, "%s outlives its Node for good", pod->name);
+    if (node->machine == KS_MACHINE_UP && cause != KS_CAUSE_NONE && cause != KS_CAUSE_MULTI_ATTACH &&
+        cause != KS_CAUSE_ATTACH_LIMIT && cause != KS_CAUSE_UNREADY)
+        ks_checker_fail(checker, "%s is %s for good, on a live node", pod->name, ks_cause_name(cause));
+    if (cause == KS_CAUSE_UNDETECTED)
+        ks_checker_fail(checker, "the loss of %s is never noticed", node->name);
+    KS_EACH (taint, node->taints) {
+        const KsToleration *toleration = ks_tolerations_find(seen->spec->tolerations, taint);
+        if (seen->active && taint->effect == KS_NO_EXECUTE && (!toleration || toleration->limit != KS_NEVER))
+            ks_checker_fail(checker, "%s is never evicted by the taint %s", pod->name, taint->key);
+    }
+}
+
+static void check_replicas(KsChecker *checker, const KsWorkload *workload)
+{
+    int32_t pods = 0, wanted = workload->deleted == KS_NEVER ? workload->replicas : 0;
+    KS_EACH_PTR (const KsSeenPod, seen, checker->live)
+        pods += seen->pod->workload == workload;
+    bool held = workload->holds && workload->holds->cause != KS_CAUSE_NONE;
+    if (pods < wanted && !held)
+        ks_checker_fail(checker, "%s never makes its missing pods, and gives no cause", workload->spec->name);
+    if (pods > wanted && pods == workload->serving)
+        ks_checker_fail(checker, "%s keeps more pods than it wants for good", workload->spec->name);
+}
+
+void ks_check_rest(KsChecker *checker)
+{
+    KS_EACH_PTR (const KsSeenPod, seen, checker->live)
+        (seen->node ? check_placed : check_unplaced)(checker, seen);
+    KS_EACH_PTR (const KsWorkload, workload, checker->cluster->workloads)
+        if (workload->spec->kind <= KS_STATEFUL_SET)
+            check_replicas(checker, workload);
+}

@@ -92,6 +92,19 @@ void ks_cycle_begin(KsCycle *cycle, const KsPod *pod)
         cycle->unskipped |= KS_BIT(cycle->filters[i].id);
 }
 
+uint64_t ks_cycle_outlook(const KsCycle *cycle)
+{
+    uint64_t outlook = cycle->unskipped;
+    for (size_t i = 0; i < cycle->filter_count; i++) {
+        const KsActiveFilter *filter = &cycle->filters[i];
+        uint64_t own = filter->plugin->outlook ? filter->plugin->outlook(filter->state) : 0;
+        if (own == KS_NO_OUTLOOK || (own && outlook >> 32))
+            return KS_NO_OUTLOOK;
+        outlook |= own << 32;
+    }
+    return cycle->rejected || cycle->narrowed ? KS_NO_OUTLOOK : outlook;
+}
+
 uint64_t ks_cycle_filter(KsCycle *cycle, size_t block, uint64_t nodes, KsRefusals *refusals)
 {
     if (cycle->rejected) {

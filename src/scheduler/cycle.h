@@ -71,6 +71,10 @@ uint64_t ks_cycle_filter_with_nominees(KsCycle *cycle, size_t block, uint64_t no
 /* One node. `refusal` may be NULL. */
 bool ks_cycle_check(KsCycle *cycle, const KsNode *node, bool with_nominees, KsRefusal *refusal);
 
+#define KS_NO_OUTLOOK UINT64_MAX
+/* While this is the same, a node that has not changed gets the same verdict. */
+uint64_t ks_cycle_outlook(const KsCycle *cycle);
+
 /* For plugins. */
 /* Zeroed, and good until the cycle begins again or is refreshed. */
 void *ks_cycle_alloc(KsCycle *cycle, size_t size) __attribute__((returns_nonnull));

@@ -4,7 +4,7 @@
 
 /* A template's last failure. Until the cluster changes, its next pod fails in the same way. */
 typedef struct KsKnownFailure {
-    bool is_latest; /* None of its pods has been placed since. */
+    uint32_t times; /* That it has been worked out since one of its pods was placed. */
     bool is_typical, warming;
     uint64_t version;
     const KsOwner *owner;
@@ -14,12 +14,14 @@ typedef struct KsKnownFailure {
 void ks_decider_init(KsDecider *decider, KsCycle *cycle)
 {
     *decider = (KsDecider){.cycle = cycle, .message = g_string_new(NULL), .victims = g_ptr_array_new()};
+    ks_surveys_init(&decider->surveys);
     ks_histogram_init(&decider->reasons);
     ks_histogram_init(&decider->preemption_reasons);
 }
 
 void ks_decider_clear(KsDecider *decider)
 {
+    ks_shelf_clear(&decider->surveys);
     ks_search_clear(&decider->search);
     ks_scoring_clear(&decider->scoring);
     ks_histogram_clear(&decider->reasons);
@@ -39,6 +41,41 @@ static void mark_named_nodes(const KsCycle *cycle, uint64_t *nodes)
     }
 }
 
+/* Whether nothing but its template bears on the pod's outcome. */
+static bool is_typical(const KsPod *pod)
+{
+    return !pod->claims.count && !pod->pinned && !pod->nominated;
+}
+
+KsSurvey *ks_decider_survey(KsDecider *decider)
+{
+    KsCycle *cycle = decider->cycle;
+    bool fails = cycle->plan->failure && cycle->plan->failure->times > 1;
+    return fails && is_typical(cycle->pod) && !cycle->cache->disabled ? ks_survey(&decider->surveys, cycle) : NULL;
+}
+
+typedef enum { FITS_SOMEWHERE, FITS_NOWHERE, UNKNOWN } Finding;
+
+static Finding recall(KsDecider *decider)
+{
+    KsCycle *cycle = decider->cycle;
+    KsSurvey *survey = ks_decider_survey(decider);
+    size_t resolvable = 0;
+    for (size_t block = 0; survey && block < cycle->table->block_count; block++) {
+        if (cycle->table->blocks[block].with_nominees)
+            return UNKNOWN;
+        KsSurveyed nodes = ks_survey_block(survey, cycle, block);
+        if (nodes.passing)
+            return FITS_SOMEWHERE;
+        decider->refused.resolvable[block] = nodes.resolvable;
+        resolvable += ks_count_bits(nodes.resolvable);
+    }
+    if (!survey || !ks_survey_count(survey, &decider->reasons))
+        return UNKNOWN;
+    decider->refused.resolvable_count = resolvable;
+    return FITS_NOWHERE;
+}
+
 /* Finds out why each node is refused. Returns false on meeting one that is not. */
 static bool diagnose(KsDecider *decider)
 {
@@ -50,6 +87,9 @@ static bool diagnose(KsDecider *decider)
     *refused =
         (KsRefused){g_renew(uint64_t, refused->resolvable, table->block_count + 1), 0, narrowed ? table->count : 0};
     ks_histogram_reset(&decider->reasons);
+    Finding recalled = recall(decider);
+    if (recalled != UNKNOWN)
+        return recalled == FITS_NOWHERE;
     if (narrowed)
         mark_named_nodes(cycle, refused->resolvable);
     for (size_t block = 0; block < table->block_count; block++) {
@@ -137,20 +177,17 @@ static KsDecision fail(KsDecider *decider, KsNodeVerdict *verdicts)
     return decision;
 }
 
-/* Whether nothing but its template bears on the pod's outcome. */
-static bool is_typical(const KsPod *pod)
-{
-    return !pod->claims.count && !pod->pinned && !pod->nominated;
-}
-
 static KsDecision remember(KsCycle *cycle, KsDecision decision)
 {
     KsCluster *cluster = cycle->cluster;
     if (!cycle->plan->failure)
         cycle->plan->failure = KS_NEW(cluster->arena, KsKnownFailure);
-    *cycle->plan->failure = (KsKnownFailure){
-        true,    is_typical(cycle->pod) && !decision.node, ks_warming(cluster), cluster->version, cycle->pod->owner,
-        decision};
+    *cycle->plan->failure = (KsKnownFailure){cycle->plan->failure->times + 1,
+                                             is_typical(cycle->pod) && !decision.node,
+                                             ks_warming(cluster),
+                                             cluster->version,
+                                             cycle->pod->owner,
+                                             decision};
     return decision;
 }
 
@@ -168,7 +205,7 @@ KsDecision ks_decide(KsDecider *decider, const KsPod *pod, KsDecideOptions optio
 
     ks_cycle_begin(cycle, pod);
     /* Where a failure is likely, one pass finds it and its reasons together. */
-    if (known && known->is_latest && diagnose(decider))
+    if (known && known->times && diagnose(decider))
         return remember(cycle, fail(decider, NULL));
     ks_search(&decider->search, cycle, options.start, options.everywhere);
     if (!decider->search.found_count) {
@@ -176,7 +213,7 @@ KsDecision ks_decide(KsDecider *decider, const KsPod *pod, KsDecideOptions optio
         return remember(cycle, fail(decider, options.verdicts));
     }
     if (known)
-        known->is_latest = false;
+        known->times = 0;
     return (KsDecision){
         KS_OUTCOME_SCHEDULED,
         ks_scoring_choose(&decider->scoring, cycle, decider->search.found, options.ties, options.verdicts),

@@ -4,6 +4,7 @@
 
 #include "scheduler/preemption.h"
 #include "scheduler/scoring.h"
+#include "scheduler/survey.h"
 
 typedef struct {
     KsOutcome outcome;
@@ -18,6 +19,7 @@ typedef struct {
     KsSearch search;
     KsScoring scoring;
     KsHistogram reasons, preemption_reasons;
+    KsShelf surveys;
     KsRefused refused;
     GString *message;
     GPtrArray *victims; /* Of the last decision. */
@@ -33,3 +35,5 @@ typedef struct {
 void ks_decider_init(KsDecider *decider, KsCycle *cycle);
 void ks_decider_clear(KsDecider *decider);
 KsDecision ks_decide(KsDecider *decider, const KsPod *pod, KsDecideOptions options);
+/* Once the cycle has begun: the survey for its pod, if one is worth keeping; else NULL. */
+KsSurvey *ks_decider_survey(KsDecider *decider);

@@ -23,8 +23,7 @@ static void add(KsHistogram *histogram, const KsReason *reason, size_t count)
 {
     Row *rows = (Row *)histogram->rows->data;
     for (size_t i = 0; i < histogram->rows->len; i++)
-        if (rows[i].reason.kind == reason->kind && rows[i].reason.subject == reason->subject &&
-            rows[i].reason.value == reason->value) {
+        if (ks_reasons_equal(&rows[i].reason, reason)) {
             rows[i].count += count;
             return;
         }

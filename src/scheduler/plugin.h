@@ -26,6 +26,9 @@ struct KsPlugin {
     uint64_t (*filter)(KsCycle *cycle, void *state, size_t block, uint64_t nodes);
     /* Calls ks_refuse() for nodes that filter() took out. */
     void (*explain)(KsCycle *cycle, void *state, size_t block, uint64_t refused, KsRefusals *refusals);
+    /* For a filter that reads nodes other than the one that it judges: at most 32 bits that hold all that it learnt
+     * from them, or KS_NO_OUTLOOK. */
+    uint64_t (*outlook)(const void *state);
     /* With no explain(), this is the reason for them all. */
     KsReasonKind reason;
     KsResolvable resolvable;

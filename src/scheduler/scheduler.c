@@ -206,12 +206,16 @@ KsNode *ks_scheduler_find(KsScheduler *scheduler, const KsPod *pod, uint32_t fro
     size_t blocks = table->block_count, block = from / KS_BLOCK < blocks ? from / KS_BLOCK : 0;
     uint64_t earlier = block == from / KS_BLOCK ? ks_slot_bit(from) - 1 : 0;
     ks_cycle_begin(scheduler->cycle, pod);
+    KsSurvey *survey = ks_decider_survey(&scheduler->decider);
     /* The first block comes twice: from `from` on, and at last the part before it. */
     for (size_t i = 0; blocks && i <= blocks; i++, block = block + 1 == blocks ? 0 : block + 1) {
         uint64_t nodes = table->blocks[block].present & (i == 0 ? ~earlier : i == blocks ? earlier : UINT64_MAX);
+        if (nodes && survey)
+            nodes &= ks_survey_block(survey, scheduler->cycle, block).passing;
         if (nodes && allowed)
             nodes &= allowed(context, block);
-        nodes = ks_cycle_filter(scheduler->cycle, block, nodes, NULL);
+        if (nodes && !survey)
+            nodes = ks_cycle_filter(scheduler->cycle, block, nodes, NULL);
         if (nodes)
             return ks_cycle_node(scheduler->cycle, block, (size_t)__builtin_ctzll(nodes));
     }

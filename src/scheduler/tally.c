@@ -384,6 +384,17 @@ uint64_t ks_tally_at_most(const KsTally *tally, size_t block, int32_t limit)
     return nodes;
 }
 
+bool ks_tally_domains_at_most(const KsTally *tally, int32_t limit, uint8_t *domains)
+{
+    G_STATIC_ASSERT(FEW_DOMAINS == 8);
+    if (!has_few_domains(tally->topology))
+        return false;
+    *domains = 0;
+    for (size_t domain = 0; domain < FEW_DOMAINS; domain++)
+        *domains |= ((domain < tally->topology->domain_count ? tally->counts[domain] : 0) <= limit) << domain;
+    return true;
+}
+
 static const GArray *counted_domains(const KsTally *tally)
 {
     KsCache *cache = tally->cache;

@@ -36,6 +36,8 @@ int64_t ks_tally_total(const KsTally *tally);
 size_t ks_tally_levels(const KsTally *tally, size_t block, uint64_t nodes, KsLevel levels[KS_BLOCK]);
 /* The block's nodes whose count is no more than the limit. */
 uint64_t ks_tally_at_most(const KsTally *tally, size_t block, int32_t limit);
+/* The same as a set of domains, unless there are too many for one. A domain that is yet to come is in it. */
+bool ks_tally_domains_at_most(const KsTally *tally, int32_t limit, uint8_t *domains);
 /* The lowest count among the domains of the nodes that count, and how many such domains there are. */
 int32_t ks_tally_lowest(const KsTally *tally, size_t *domain_count);
 

@@ -123,6 +123,11 @@ static uint64_t filter(G_GNUC_UNUSED KsCycle *cycle, void *data, size_t block, u
     return nodes;
 }
 
+static uint64_t outlook(G_GNUC_UNUSED const void *state)
+{
+    return KS_NO_OUTLOOK;
+}
+
 static void explain(KsCycle *cycle, void *data, size_t block, uint64_t refused, KsRefusals *refusals)
 {
     const Ties *ties = data;
@@ -223,6 +228,7 @@ static bool hint(const KsWakeUp *wake_up)
 const KsPlugin ks_inter_pod_affinity = {
     .prepare = prepare,
     .filter = filter,
+    .outlook = outlook,
     .explain = explain,
     .score = score,
     .wakes_on = KS_BIT(KS_POD_PLACED) | KS_BIT(KS_POD_RELEASED) | KS_BIT(KS_NODE_ADDED) | KS_BIT(KS_NODE_LABELS),

@@ -161,6 +161,18 @@ static uint64_t filter(G_GNUC_UNUSED KsCycle *cycle, void *bounds, size_t block,
     return nodes;
 }
 
+static uint64_t outlook(const void *bounds)
+{
+    uint64_t open = 1;
+    KS_EACH (bound, *(const Bounds *)bounds) {
+        uint8_t domains;
+        if (open >> 24 || !ks_tally_domains_at_most(bound->tally, bound->most, &domains))
+            return KS_NO_OUTLOOK;
+        open = open << 8 | domains;
+    }
+    return open;
+}
+
 static void explain(G_GNUC_UNUSED KsCycle *cycle, void *bounds, size_t block, uint64_t refused, KsRefusals *refusals)
 {
     KS_EACH (bound, *(Bounds *)bounds) {
@@ -291,6 +303,7 @@ static bool hint(const KsWakeUp *wake_up)
 const KsPlugin ks_pod_topology_spread = {
     .prepare = prepare,
     .filter = filter,
+    .outlook = outlook,
     .explain = explain,
     .score = score,
     .wakes_on = KS_BIT(KS_POD_PLACED) | KS_BIT(KS_POD_RELEASED) | KS_BIT(KS_NODE_ADDED) | KS_BIT(KS_NODE_REMOVED) |

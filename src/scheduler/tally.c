@@ -1,5 +1,7 @@
 #include "scheduler/tally.h"
 
+#include "model/trial.h"
+
 #include <string.h>
 
 /* A label such as the zone has so few domains that a set of nodes for each beats looking at every node. */
@@ -238,6 +240,22 @@ static void resize(KsTally *tally, size_t size)
     tally->size = size;
 }
 
+static void count_in(KsTally *tally, const KsPod *pod)
+{
+    if (pod->counts)
+        count_pod(tally, pod->node,
+                  (KsQueryChange){pod->node->slot, pod->node->serial, 1, pod->terminating != KS_NEVER});
+}
+
+static void count_made_up_pods(KsTally *tally)
+{
+    GPtrArray made_up = ks_trial_pods(tally->cache->cluster);
+    KS_EACH_PTR (const KsPod, pod, &made_up)
+        KS_EACH_PTR (const KsQuery, query, pod->template->queries)
+            if (query == tally->query)
+                count_in(tally, pod);
+}
+
 static void recount(KsTally *tally)
 {
     size_t blocks = tally->cache->cluster->table.block_count;
@@ -248,11 +266,14 @@ static void recount(KsTally *tally)
     if (!tally->query)
         return;
     tally->seen = tally->query->changes;
+    uint32_t real = 0;
     KS_EACH_PTR (KsTemplate, template, tally->query->templates)
-        for (const KsPod *pod = template->placed ? template->pods : NULL; pod; pod = pod->next_of_template)
-            if (pod->counts)
-                count_pod(tally, pod->node,
-                          (KsQueryChange){pod->node->slot, pod->node->serial, 1, pod->terminating != KS_NEVER});
+        for (const KsPod *pod = template->placed ? template->pods : NULL; pod; pod = pod->next_of_template) {
+            real += pod->counts;
+            count_in(tally, pod);
+        }
+    if (real < tally->query->placed)
+        count_made_up_pods(tally);
 }
 
 /* A node that has gone keeps its labels, unless it was made up for a trial. */

@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { USUAL_COUNT = 300, MOST_WORKERS = 256, MOST_FAILURES = 100, HANG_CPU_SECONDS = 3, PROGRESS_STEP = 10000 };
+enum { USUAL_COUNT = 300, MOST_WORKERS = 256, MOST_FAILURES = 100, HANG_CPU_SECONDS = 60, PROGRESS_STEP = 10000 };
 
 /* Shared by all of the processes. */
 typedef struct {

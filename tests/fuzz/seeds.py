@@ -21,11 +21,6 @@ WRITTEN = {
     "cron": ["*/15 9-17 * * MON-FRI", "@every 90m", "@hourly", "CRON_TZ=Europe/Paris 30 2 29 feb,mar ?"],
     "set": ["nodeGroups.general-a.max=1..9:2", 'workloads["shop/api"].replicas=3\nevents.0.at=10s..60s:10s',
             "nodeGroups.legacy.size.a=2\nworkloads.web=null", "autoscaler.kind=karpenter,cluster-autoscaler"],
-    "folder": [json.dumps({
-        "format": "ksim.run/v1", "scenario": "s", "duration": 60,
-        "events": [{"effect": "a zone fails", "started": 5, "finished": 9, "times": 1}],
-        "pods": [{"name": "p", "state": "Pending", "waits": [{"cause": "Unschedulable", "from": 5, "to": 60}]}],
-    }) + "\ftime,pendingPods,desiredReplicas,readyReplicas,nodes,readyNodes\n0,0,1,1,2,2\n5,1,1,0,2,1\n60,1,1,0,2,1\n"],
     "trace": ["at,runTime,name,cpu,memory,gpu\n0,90,first,500m,1Gi,\n1m30s,0:01:30,second,2,512,1\n",
               '\ufeffJobs\r\nTime;End;CPU\r\n2026-01-05 00:00:00;2026-01-05T00:01:00Z;"1.234,5"\r\n',
               "at\tcpu\tmemory\n1767571200\t0.5\t12\n"],
@@ -56,15 +51,18 @@ def seeds(compiler):
         yield from ((target, text) for text in texts)
     yield from ((target_of(text), text) for text in texts_of_tests(compiler))
     yield from (("scenario", path.read_text()) for path in TOP.glob("scenarios/*.yaml"))
-    yield from (("manifests", path.read_text()) for path in TOP.glob("tests/manifests/**/*.*") if path.suffix in (".json", ".yaml"))
-    yield from (("manifests", json.dumps(item)) for item in json.loads((TOP / "tests/manifests/live.json").read_text())["items"])
+    for name in ("manifests/chart.yaml", "manifests/live.json", "formats/snapshot-v1/cluster.json"):
+        text = (TOP / "tests" / name).read_text()
+        yield "manifests", text
+        if name.endswith(".json"):
+            yield from (("manifests", json.dumps(item)) for item in json.loads(text)["items"])
     for page in TOP.glob("docs/*.md"):
         for block in re.findall(r"^```\w+\n(.*?)^```", page.read_text(), re.M | re.S):
             yield "trace" if re.match(r"\w+,\w+,", block) else target_of(block), block
-    for path in TOP.glob("tests/study/*/study.json"):
-        ledger = re.sub(r" \w+\n", "!\n", path.with_name("finished.log").read_text())
-        for command in ("sweep", "compare"):
-            yield "folder", path.read_text().replace('"sweep"', f'"{command}"') + "\f" + ledger
+    for path in TOP.glob("tests/formats/*/study.json"):
+        yield "folder", path.read_text() + "\f" + re.sub(r" \w+\n", "!\n", path.with_name("finished.log").read_text())
+    for path in TOP.glob("tests/formats/*/run.json"):
+        yield "folder", path.read_text() + "\f" + path.with_name("timeline.csv").read_text()
 
 
 def main():
@@ -74,7 +72,8 @@ def main():
         if target and len(data) <= LONGEST:
             (folder / target / "seeds").mkdir(parents=True, exist_ok=True)
             (folder / target / "seeds" / hashlib.sha1(data).hexdigest()).write_bytes(data)
-    words = {word for path in TOP.glob("src/input/**/*.c") for word in re.findall(r'"[A-Za-z][\w./-]{1,60}"', path.read_text())}
+    readers = "".join(path.read_text() for path in sorted(TOP.glob("src/input/**/*.c")))
+    words = set(re.findall(r'"[A-Za-z][\w./-]{1,60}"', readers))
     words |= {'": "', '"\\x0a---\\x0a"', '"<<: *a"', '"&a "', '"!!str "', '"\\\\ud83d"', '"\\xff\\xfe"'}
     (folder / "dictionary").write_text("".join(f"{word}\n" for word in sorted(words)))
 

@@ -9,8 +9,9 @@ trap 'rm -r "$scratch"' EXIT
 setting() { sed -n "s/^$1 = //p" "$build/Makefile"; }
 read -ra compile <<<"$(setting CC) $(setting CFLAGS) $(setting DEPS_CFLAGS)"
 "${compile[@]}" -c -o "$build/locks.o" "$here/locks.c"
-make -s -C "$build" -j"$(getconf _NPROCESSORS_ONLN)" ksim \
-    AM_LDFLAGS='locks.o -Wl,--wrap=g_mutex_lock,--wrap=g_mutex_unlock' >/dev/null
+wraps=$(sed -n 's/.*"__wrap_\(.*\)".*/-Wl,--wrap=\1/p' "$here/locks.c" | xargs)
+rm -f "$build/ksim"
+make -s -C "$build" -j"$(getconf _NPROCESSORS_ONLN)" ksim AM_LDFLAGS="locks.o $wraps" >/dev/null
 
 # Status 1 is an expectation that failed, and ThreadSanitizer's is 66.
 try() {

@@ -13,4 +13,4 @@ policies:
   fixed: {}
   autoscaler: {autoscaler.kind: cluster-autoscaler}
   karpenter: {autoscaler.kind: karpenter}
-  snapshot: {include: [../manifests/snapshot-v1/cluster.json]}
+  snapshot: {include: [../formats/snapshot-v1/cluster.json]}

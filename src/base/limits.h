@@ -27,6 +27,7 @@ enum {
     /* Of a run, which may also make no more than KS_MAX_PODS and KS_MAX_NODES in all. */
     KS_MAX_STEPS = 200000000,
     KS_MAX_EVENT_TARGETS = 3000000,  /* Nodes and workloads, counted again each time that an event acts on them. */
+    KS_TARGETS_PER_APPLY = 30,       /* What an applied workload counts as, since it leaves a revision and pods. */
     KS_MAX_INSTANT_STEPS = 1000000,  /* At one instant, besides a hundred for each pod and node. */
     KS_MAX_INSTANT_REMAKES = 200000, /* Pods made at one instant, besides four for each that is left. */
 

@@ -1,5 +1,6 @@
 #include "run/player.h"
 
+#include "base/limits.h"
 #include "run/actions.h"
 
 #include <inttypes.h>
@@ -138,7 +139,8 @@ static Playing *start_playing(KsPlayer *player, Event *event)
     if (event->action->acts_on != KS_NO_NODES)
         playing->occurrence.nodes =
             ks_choose_nodes(cluster, &event->spec->nodes, event->choices, event->action->acts_on == KS_ON_MACHINES);
-    size_t targets = MAX(playing->occurrence.nodes.count + event->spec->objects.workloads.count, 1);
+    size_t targets =
+        MAX(playing->occurrence.nodes.count + KS_TARGETS_PER_APPLY * event->spec->objects.workloads.count, 1);
     event->targets += targets;
     ks_runaway_count_targets(&player->run->runaway, event->spec, targets, event->targets);
     if (event->result.times++ == 0) {

@@ -111,7 +111,7 @@ void ks_runaway_count_targets(KsRunaway *runaway, const KsEventSpec *event, size
 static bool fail_on_events(const KsRunaway *runaway, const KsCluster *cluster, GError **error)
 {
     return ks_fail_at(error, runaway->busiest_event->position,
-                      "at %s the events passed the limit of %d nodes and workloads acted on; %s has acted on %zu, so "
+                      "at %s the events passed the limit of %d nodes and workloads acted on; %s counts for %zu, so "
                       "lengthen its gap, narrow it, or shorten the run",
                       ks_duration_text(ks_now(cluster)).text, KS_MAX_EVENT_TARGETS, runaway->busiest_event->name,
                       runaway->busiest_targets);

@@ -64,7 +64,7 @@ class Limits(CommandTest):
 
     def test_an_event_that_acts_too_often_ends_the_run(self):
         self.stops("nodeGroups: [{name: pool, size: 1000}]\nevents: [{name: flap, every: 10ms, uncordon: {}}]",
-                   "s.yaml:2: at 30.01s the events passed the limit of 3000000 nodes and workloads acted on; flap has")
+                   "s.yaml:2: at 30.01s the events passed the limit of 3000000 nodes and workloads acted on; flap counts")
 
     def test_a_file_past_a_limit_is_refused(self):
         traced = POOL + "workloads: [{name: batch, kind: Job, arrivals: {trace: jobs.csv}}]"

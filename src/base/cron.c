@@ -115,7 +115,8 @@ static bool set_zone(KsCron *cron, const char *name, GError **error)
     if (!name || g_str_equal(name, "UTC") || g_str_equal(name, "Etc/UTC"))
         return true;
     bool plain = strlen(name) < sizeof cron->zone && g_ascii_isalpha(*name) && !strpbrk(name, ".,:");
-    g_autoptr(GTimeZone) zone = plain ? g_time_zone_new_identifier(name) : NULL;
+    /* Never released: GLib caches a zone only while somebody holds it, and would read its file again for each date. */
+    const GTimeZone *zone = plain ? g_time_zone_new_identifier(name) : NULL;
     if (!zone)
         return ks_fail(error, KS_ERROR_INPUT,
                        "unknown time zone \"%s\"; expected a name from the installed tzdata, such as Europe/Paris",

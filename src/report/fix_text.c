@@ -54,10 +54,12 @@ static void print_figures(KsOutput *out, const KsSummary *before, const KsSummar
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(shown); i++) {
         KsFigureId figure = shown[i];
-        if (before->values[figure] != after->values[figure] || i + 1 == G_N_ELEMENTS(shown))
-            ks_list_add(line, "%s from %s to %s", ks_figures[figure].title,
-                        ks_figure_text(figure, before->values[figure]).text,
-                        ks_figure_text(figure, after->values[figure]).text);
+        KsNumberText from = ks_figure_text(figure, before->values[figure]);
+        KsNumberText to = ks_figure_text(figure, after->values[figure]);
+        if (!g_str_equal(from.text, to.text))
+            ks_list_add(line, "%s from %s to %s", ks_figures[figure].title, from.text, to.text);
+        else if (i + 1 == G_N_ELEMENTS(shown))
+            ks_list_add(line, "%s still %s", ks_figures[figure].title, to.text);
     }
     ks_say(out, KS_PLAIN, "   Effect: %s.", line->str);
 }

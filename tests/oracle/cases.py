@@ -284,7 +284,7 @@ def wording():
 
     case, spec = start("taints")
     case.nodes[0]["spec"]["taints"] = [{"key": "team", "value": "x", "effect": "NoSchedule"}]
-    case.nodes[1]["spec"]["unschedulable"] = True
+    case.nodes[1]["spec"] = {"unschedulable": True, "taints": [{"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}]}
     spec["nodeSelector"] = {"disk": "ssd"}
     yield case
     case, spec = start("too-large")

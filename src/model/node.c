@@ -192,7 +192,7 @@ void ks_node_set_labels(KsCluster *cluster, KsNode *node, KsLabels labels)
     if (labels.count == node->labels.count && ks_labels_include(labels, node->labels))
         return;
     node->labels = labels;
-    cluster->table.relabellings += ks_node_exists(node);
+    cluster->table.relabellings += node->registered != KS_NEVER;
     edited(cluster, node, KS_NODE_LABELS);
 }
 

@@ -46,7 +46,9 @@ void ks_check_disks_of_binding(KsChecker *checker, const KsPod *pod)
             ks_checker_fail(checker, "%s is placed out of reach of its disk, on %s", pod->name, node->name);
         if (shared && claim->spec.access_modes == KS_READ_WRITE_ONCE_POD)
             ks_checker_fail(checker, "%s shares the ReadWriteOncePod claim %s", pod->name, claim->spec.name);
-        if (!shared && driver &&
+        /* An unbound claim is counted under its class's driver, even if it then gets another's spare volume. */
+        const KsStorageClass *class = ks_claim_class(checker->cluster, claim);
+        if (!shared && driver && (!class || class->driver == driver) &&
             count_claims_on(checker, node, driver) > ks_attach_limits_get(node->shape->reported_limits, driver))
             ks_checker_fail(checker, "%s takes %s past the attach limit that it reports", pod->name, node->name);
     }

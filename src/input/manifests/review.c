@@ -48,7 +48,7 @@ static void need(Review *review, bool used, KsTrait trait, const char *field)
     const KsScenario *scenario = review->scenario;
     if (used && !ks_version_has(&scenario->version, trait))
         warn(review,
-             ks_intern_printf(scenario->arena, "Kubernetes 1.%d drops %s by default, but ksim obeys it in",
+             ks_intern_printf(scenario->arena, "Kubernetes 1.%d drops %s by default, so ksim leaves it out of",
                               scenario->version.minor, field),
              "kubernetes");
 }

@@ -80,11 +80,6 @@ KsVolume *ks_claim_match(const KsCluster *cluster, const KsClaim *claim, const K
     return best;
 }
 
-const GPtrArray *ks_unbound_volumes(const KsCluster *cluster)
-{
-    return cluster->unbound_volumes;
-}
-
 KsClaim *ks_claim_named(KsCluster *cluster, KsSym namespace, KsSym name)
 {
     KsSym both[] = {namespace, name};
@@ -194,14 +189,6 @@ KsVolume *ks_volume_find(const KsCluster *cluster, KsSym name)
 {
     KsVolume *volume = g_hash_table_lookup(cluster->volumes_by_name, name);
     return volume && volume->exists ? volume : NULL;
-}
-
-KsAttachment *ks_attachment_find(const KsVolume *volume, const KsNode *node)
-{
-    KS_EACH_PTR (KsAttachment, attachment, volume->attachments)
-        if (attachment->node == node)
-            return attachment;
-    return NULL;
 }
 
 static void count_attachment(KsCluster *cluster, const KsNode *node, int step)

@@ -43,9 +43,6 @@ KsSym ks_claim_driver(const KsCluster *cluster, const KsClaim *claim);
  * it. `taken`, which may be NULL, holds volumes to pass over. */
 KsVolume *ks_claim_match(const KsCluster *cluster, const KsClaim *claim, const KsNode *node, const GPtrArray *taken);
 
-/* Volumes that no claim is bound to yet. */
-const GPtrArray *ks_unbound_volumes(const KsCluster *cluster);
-
 /* Never NULL. */
 KsClaim *ks_claim_named(KsCluster *cluster, KsSym namespace, KsSym name);
 /* Returns the claim as it is if it already exists. */
@@ -61,7 +58,6 @@ void ks_claim_remove(KsCluster *cluster, KsClaim *claim);
 KsVolume *ks_volume_create(KsCluster *cluster, const KsVolumeSpec *spec);
 KsVolume *ks_volume_find(const KsCluster *cluster, KsSym name);
 
-KsAttachment *ks_attachment_find(const KsVolume *volume, const KsNode *node);
 KsAttachment *ks_attachment_create(KsCluster *cluster, KsVolume *volume, KsNode *node, KsAttachmentState state);
 void ks_attachment_set_state(KsCluster *cluster, KsAttachment *attachment, KsAttachmentState state);
 void ks_attachment_remove(KsCluster *cluster, KsAttachment *attachment);
